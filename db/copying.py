@@ -1,0 +1,43 @@
+"""Copies every row from one database to another of the same version, on SQLite or PostgreSQL."""
+
+import datetime as dt
+from typing import Any
+
+from sqlalchemy import Connection, MetaData, Table, func, select
+
+_PAGE = 500
+
+
+def tables_of(connection: Connection) -> list[Table]:
+    """As they are in this database, which may be of an older version. Each comes before those that point at it."""
+    found = MetaData()
+    found.reflect(connection)
+    return [table for table in found.sorted_tables if table.name != "alembic_version"]
+
+
+def is_empty(connection: Connection) -> bool:
+    return not any(connection.execute(select(t).limit(1)).first() for t in tables_of(connection) if t.name != "worker")
+
+
+def replace_all(source: Connection, target: Connection) -> int:
+    """In the target's open transaction, so that it is all or nothing. Says how many rows there were."""
+    originals, copies, count = {table.name: table for table in tables_of(source)}, tables_of(target), 0
+    for table in reversed(copies):
+        target.execute(table.delete())
+    for table in copies:
+        original = originals[table.name]
+        query = select(original).order_by(*original.primary_key).execution_options(yield_per=_PAGE)
+        for page in source.execute(query).mappings().partitions():
+            target.execute(table.insert(), [{name: _in_utc(value) for name, value in row.items()} for row in page])
+            count += len(page)
+        if target.dialect.name == "postgresql" and (serial := table.autoincrement_column) is not None:
+            sequence = func.pg_get_serial_sequence(f'"{table.name}"', serial.name)
+            target.execute(select(func.setval(sequence, func.coalesce(func.max(serial), 0) + 1, False)))
+    return count
+
+
+def _in_utc(value: Any) -> Any:
+    """SQLite keeps no zone, and PostgreSQL answers in the connection's."""
+    if not isinstance(value, dt.datetime):
+        return value
+    return value.astimezone(dt.UTC) if value.tzinfo else value.replace(tzinfo=dt.UTC)

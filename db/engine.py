@@ -1,0 +1,216 @@
+"""Where the database is, and how it is opened, saved and brought up to date."""
+
+import datetime as dt
+import json
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, cast
+
+import platformdirs
+from alembic import command
+from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, text
+from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.exc import ArgumentError, DatabaseError
+from sqlmodel import Session, SQLModel
+
+from db import copying
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+_BUSY_SECONDS = 120
+_MIGRATION_LOCK = 0x70726F6F66  # any number that is ours alone
+_engines: dict[str, Engine] = {}
+_opening = threading.Lock()
+
+
+class NewerDatabase(Exception):
+    """Written by a later version, whose tables this one does not know."""
+
+
+class CannotOpen(Exception):
+    """Its address, its driver, its folder or its file is at fault."""
+
+
+@contextmanager
+def _as_cannot_open() -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ImportError, ValueError, ArgumentError, DatabaseError, sqlite3.Error) as error:
+        raise CannotOpen(getattr(error, "orig", error)) from error
+
+
+def home() -> Path:
+    return Path(os.environ.get("PROOFDESK_HOME") or platformdirs.user_data_dir("proofdesk", False)).expanduser()
+
+
+def file_url(path: Path) -> URL:
+    return URL.create("sqlite", database=str(path.resolve()))
+
+
+@_as_cannot_open()
+def parse_url(given: str) -> URL:
+    url = make_url(given)
+    return url.set(drivername="postgresql+psycopg") if url.drivername in ("postgres", "postgresql") else url
+
+
+def engine() -> Engine:
+    given = os.environ.get("PROOFDESK_DATABASE_URL")
+    with _opening, _as_cannot_open():
+        if (key := given or str(home())) not in _engines:
+            if not given:
+                home().mkdir(mode=0o700, parents=True, exist_ok=True)
+            opened = connect(parse_url(given) if given else file_url(home() / "proofdesk.db"))
+            migrate(opened)
+            _engines[key] = opened
+        return _engines[key]
+
+
+def session(*, write: bool) -> Session:
+    return Session(engine().execution_options(write=write), expire_on_commit=False)
+
+
+def drop_old_pages() -> None:
+    """SQLite's log keeps a page's earlier contents until it is emptied. A long read can put that off."""
+    if engine().dialect.name == "sqlite":
+        with closing(sqlite3.connect(engine().url.database or "", timeout=2)) as connection:
+            connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def close_all() -> None:
+    with _opening:
+        while _engines:
+            _engines.popitem()[1].dispose()
+
+
+@_as_cannot_open()
+def connect(url: URL) -> Engine:
+    is_sqlite = url.get_backend_name() == "sqlite"
+    opened = create_engine(
+        url,
+        json_serializer=partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
+        max_overflow=40,
+        pool_pre_ping=not is_sqlite,  # a connection that the server dropped is replaced, not used
+        hide_parameters=True,  # or an error would put users' text in the log
+        connect_args={} if is_sqlite else {"connect_timeout": 10},
+    )
+    if is_sqlite:
+        event.listen(opened, "connect", _configure_sqlite)
+        event.listen(opened, "begin", _begin_sqlite)
+    return opened
+
+
+def insert_new(session: Session, table: type[SQLModel], rows: Sequence[Mapping[str, Any]]) -> None:
+    """Leaves out the rows whose key is taken, even by a writer that has not committed yet."""
+    insert = sqlite.insert if session.get_bind().dialect.name == "sqlite" else postgresql.insert
+    session.connection().execute(insert(table).on_conflict_do_nothing(), list(rows))
+
+
+def alembic_config(connection: Connection) -> Config:
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+    return config
+
+
+def revision(connection: Connection) -> str | None:
+    current = MigrationContext.configure(connection).get_current_revision()
+    if current and current not in {script.revision for script in _scripts(MIGRATIONS).walk_revisions()}:
+        raise NewerDatabase(current)
+    return current
+
+
+def migrate(opened: Engine, *, back_up: bool = True) -> None:
+    with opened.connect() as connection:
+        if (current := revision(connection)) == _scripts(MIGRATIONS).get_current_head():
+            return
+    if current and back_up:
+        save(opened, backup_path(f"before-upgrade-from-{current}"))
+    with opened.execution_options(write=True).begin() as connection:
+        if opened.dialect.name == "postgresql":  # several processes may start at once
+            connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
+        command.upgrade(alembic_config(connection), "head")
+
+
+def backup_path(name: str) -> Path:
+    (folder := home() / "backups").mkdir(mode=0o700, parents=True, exist_ok=True)
+    return folder / f"{name}-{dt.datetime.now(dt.UTC):%Y%m%dT%H%M%S%f}.db"
+
+
+@contextmanager
+def snapshot(opened: Engine) -> Iterator[Connection]:
+    """It sees the database as it was at one moment, whatever is written meanwhile."""
+    options = {} if opened.dialect.name == "sqlite" else {"isolation_level": "REPEATABLE READ"}
+    with opened.execution_options(**options).begin() as connection:
+        yield connection
+
+
+def save(opened: Engine, path: Path) -> None:
+    """As one SQLite file, from either database. The file appears only once it is whole."""
+    unfinished = path.with_name(f".{path.name}.{os.getpid()}")
+    unfinished.touch(0o600, exist_ok=False)
+    try:
+        with snapshot(opened) as source:
+            if opened.dialect.name == "sqlite":
+                with closing(sqlite3.connect(unfinished)) as file:
+                    cast(sqlite3.Connection, source.connection.driver_connection).backup(file)
+                    file.execute("PRAGMA journal_mode = DELETE")
+            else:
+                _copy_to_file(source, unfinished)
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
+
+
+def _copy_to_file(source: Connection, path: Path) -> None:
+    file = create_engine(file_url(path))
+    try:
+        with file.begin() as target:
+            command.upgrade(alembic_config(target), revision(source) or "head")
+            copying.replace_all(source, target)
+    finally:
+        file.dispose()
+
+
+@cache
+def _scripts(folder: Path) -> ScriptDirectory:
+    return ScriptDirectory(folder)
+
+
+def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:
+    connection.isolation_level = None  # the driver's own BEGIN comes too late, see _begin_sqlite
+    # Without secure_delete, an erased text would stay in the file's free pages.
+    for pragma in (
+        f"busy_timeout = {_BUSY_SECONDS * 1000}",
+        "journal_mode = WAL",
+        "foreign_keys = 1",
+        "secure_delete = 1",
+    ):
+        connection.execute(f"PRAGMA {pragma}")
+
+
+def _begin_sqlite(connection: Connection) -> None:
+    # A reader that turns writer fails at once instead of waiting its turn, so a writer says so first.
+    # https://www.sqlite.org/lang_transaction.html
+    driver = cast(sqlite3.Connection, connection.connection.driver_connection)
+    if not connection.get_execution_options().get("write"):
+        driver.execute("BEGIN")
+        return
+    # In one long wait SQLite looks only every 100 ms, and so keeps missing the gaps between an import's batches.
+    deadline = time.monotonic() + _BUSY_SECONDS
+    driver.execute("PRAGMA busy_timeout = 50")
+    try:
+        while not driver.in_transaction:
+            try:
+                driver.execute("BEGIN IMMEDIATE")
+            except sqlite3.OperationalError as error:
+                if not error.sqlite_errorname.startswith("SQLITE_BUSY") or time.monotonic() > deadline:
+                    raise
+    finally:
+        driver.execute(f"PRAGMA busy_timeout = {_BUSY_SECONDS * 1000}")

@@ -1,0 +1,65 @@
+"""The tables. Drafts, checks, rulings, reversals and events are only ever appended; items and tasks hold state."""
+
+from db.tables.base import clock_at, now
+from db.tables.checks import Check, Passage
+from db.tables.files import ColumnMapping, Export, Import, WithdrawnDraft
+from db.tables.items import Attachment, Draft, Item, ItemTag, SourceText
+from db.tables.lessons import Lesson, LessonRuling, Precedent, Repeat
+from db.tables.library import Document, Part
+from db.tables.models import Call, Reply, Reservation, Rubric
+from db.tables.projects import Event, Policy, Project
+from db.tables.reports import Acknowledgement, AlertSettings, Counted, Member, Rollup, Slice, Sums
+from db.tables.review import CitationCheck, EvidenceRequest, Reversal, Ruling, Skip, Task, ruling_stands
+from db.tables.sampling import Attempt, Lot
+from db.tables.team import Account, Credential, Membership, Throttle, Webhook, Worker
+
+__all__ = [
+    "Account",
+    "Acknowledgement",
+    "AlertSettings",
+    "Attachment",
+    "Attempt",
+    "Call",
+    "Check",
+    "CitationCheck",
+    "ColumnMapping",
+    "Counted",
+    "Credential",
+    "Document",
+    "Draft",
+    "Event",
+    "EvidenceRequest",
+    "Export",
+    "Import",
+    "Item",
+    "ItemTag",
+    "Lesson",
+    "LessonRuling",
+    "Lot",
+    "Member",
+    "Membership",
+    "Part",
+    "Passage",
+    "Policy",
+    "Precedent",
+    "Project",
+    "Repeat",
+    "Reply",
+    "Reservation",
+    "Reversal",
+    "Rollup",
+    "Rubric",
+    "Ruling",
+    "Skip",
+    "Slice",
+    "SourceText",
+    "Sums",
+    "Task",
+    "Throttle",
+    "Webhook",
+    "WithdrawnDraft",
+    "Worker",
+    "clock_at",
+    "now",
+    "ruling_stands",
+]

@@ -1,0 +1,37 @@
+"""What all tables share."""
+
+import datetime as dt
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+
+from sqlmodel import Field, SQLModel
+
+# Named constraints can be altered by a later migration, on SQLite too.
+SQLModel.metadata.naming_convention = {
+    "ix": "ix_%(table_name)s_%(column_0_N_name)s",
+    "uq": "uq_%(table_name)s_%(column_0_N_name)s",
+    "fk": "fk_%(table_name)s_%(column_0_name)s",
+    "pk": "pk_%(table_name)s",
+}
+
+
+_set_time: ContextVar[dt.datetime | None] = ContextVar("set_time", default=None)
+
+
+def now() -> dt.datetime:
+    return _set_time.get() or dt.datetime.now(dt.UTC)
+
+
+@contextmanager
+def clock_at(moment: dt.datetime) -> Iterator[None]:
+    """For the sample project's past. Other threads keep the true time."""
+    before = _set_time.set(moment)
+    try:
+        yield
+    finally:
+        _set_time.reset(before)
+
+
+class Numbered(SQLModel):
+    id: int = Field(default=None, primary_key=True)
