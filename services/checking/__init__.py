@@ -1,0 +1,26 @@
+"""Checks a draft against its sources. It does no I/O: library search, entailment and the critic are handed to it."""
+
+from services.checking.checker import ENGINE_VERSION, Gate, Search, check, entailment_pairs, shipped_model, with_library
+from services.checking.critique import Check, Draft, Evidence, Fault, Finding, Ratio, Reason, Source
+from services.checking.project_rules import ProjectRule
+from services.checking.routing import Thresholds
+
+__all__ = [
+    "ENGINE_VERSION",
+    "Check",
+    "Draft",
+    "Evidence",
+    "Fault",
+    "Finding",
+    "Gate",
+    "ProjectRule",
+    "Ratio",
+    "Reason",
+    "Search",
+    "Source",
+    "Thresholds",
+    "check",
+    "entailment_pairs",
+    "shipped_model",
+    "with_library",
+]

@@ -1,0 +1,215 @@
+"""A claim laid beside its sources. The rules read a `Match` and object, or do not."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import groupby
+
+from services.checking import arithmetic
+from services.checking.claims import Claim
+from services.checking.critique import Draft, Span
+from services.checking.index import Index
+from services.checking.lexicon import FAILURE, STATUSES
+from services.checking.records import as_words, fields, has_failed
+from services.checking.refusals import discloses_a_conflict
+from services.checking.sentence import Sentence, Token, coverage, keys_of, lacking, read, weight
+from services.checking.standing import Standing, standing
+from services.checking.statements import Statement, statements
+from services.checking.text import language_of
+from services.checking.values import Value, agrees
+
+_MOST_EVIDENCE = 4
+_OPEN_QUESTION = re.compile(
+    r"\b(?:what|how|why|when|where|which|who)\b|什么|怎|如何|多[少久长]|哪|几|谁", re.IGNORECASE
+)
+_YES_OR_NO = re.compile(
+    r"\s*(?:is|are|do|does|did|can|will|has|have|was|were)\b(?! you (?:tell|explain))", re.IGNORECASE
+)
+_OF_ONESELF = re.compile(
+    r"\b(?:I|my|we|our)\b(?! (?:think|heard|read|believe|assume|thought))|我(?!听说|记得|以为)", re.I
+)
+_TO_THE_USER = re.compile(r"\byour?\b|[您你]", re.IGNORECASE)
+
+
+class Reading:
+    """A draft's sources and question, read once for all of its claims."""
+
+    def __init__(self, draft: Draft, glossary: Sequence[tuple[str, str]] = ()) -> None:
+        self.draft = draft
+        self.asked = read(draft.question)
+        every = [statement for at, source in enumerate(draft.sources) for statement in statements(source, at)]
+        every = [_in_both_terms(statement, glossary) for statement in every] if glossary else every
+        self.said = [statement for statement in every if statement.source.kind == "user"]
+        self.index = Index(s for s in every if s.source.kind != "user" and not s.source.superseded)
+        self.superseded = Index(statement for statement in every if statement.source.superseded)
+
+    def within(self, positions: frozenset[int]) -> Index:
+        return Index(statement for statement in self.index.statements if statement.place.source in positions)
+
+    @cached_property
+    def asks_yes_or_no(self) -> bool:
+        question = self.draft.question
+        return bool(
+            _YES_OR_NO.match(question) or (not _OPEN_QUESTION.search(question) and re.search("[吗?？]|是否", question))
+        )
+
+    @cached_property
+    def topic(self) -> frozenset[str]:
+        """Words that an answer may repeat without a source. "Is parking free?" offers none: it assumes them."""
+        calls = [source for source in self.draft.sources if source.kind.startswith("tool")]
+        is_closed = self.asks_yes_or_no
+        # A tool's result is terse: it leaves what it is about to the question and to the call.
+        asked = self.asked.keys - STATUSES if is_closed and calls else frozenset() if is_closed else self.asked.keys
+        own_words = [statement.keys for statement in self.said if _OF_ONESELF.search(statement.sentence.text)]
+        failure = [read(as_words(call.name)).keys | FAILURE | self.asked.keys for call in calls if has_failed(call)]
+        names = [
+            read(as_words(source.name)).keys
+            for source in self.draft.sources
+            if source.is_document and not source.name.isdigit()
+        ]
+        return asked.union(*own_words, *names, *failure, *(read(as_words(call.name)).keys - STATUSES for call in calls))
+
+    @cached_property
+    def languages(self) -> set[str]:
+        return {language_of(source.passage) for source in self.draft.sources if source.kind != "user" and source.text}
+
+
+def _in_both_terms(statement: Statement, glossary: Sequence[tuple[str, str]]) -> Statement:
+    """A statement that has one of a pair of terms is found by the other too."""
+    terms = [(read(one), read(other)) for pair in glossary for one, other in (pair, pair[::-1])]
+    added = frozenset().union(*(other.keys for one, other in terms if coverage(one.tokens, statement.keys) == 1))
+    return replace(statement, keys=statement.keys | added, label=statement.label | added) if added else statement
+
+
+@dataclass(frozen=True)
+class Match:
+    claim: Claim
+    reading: Reading
+    index: Index  # the sources that this claim is held to
+
+    @property
+    def sentence(self) -> Sentence:
+        return self.claim.sentence
+
+    def quote(self, span: Span) -> str:
+        return self.sentence.text[span[0] : span[1]]
+
+    @cached_property
+    def closest(self) -> list[Statement]:
+        tokens = self.sentence.tokens
+        # The question tells apart the lines that a very short answer matches equally.
+        asked = self.reading.asked.tokens if weight(tokens) < 4 else ()
+        hint = [token._replace(weight=0.1) for token in asked if not token.is_in(self.sentence.keys)]
+        own = keys_of(tokens)
+        found = [statement for statement in self.index.closest([*tokens, *hint]) if not own.isdisjoint(statement.keys)]
+        # A bare `{"ok": true}` shares no word with the claim. The call that gave it does.
+        results = (s for s in self.index.statements if s.source.kind.startswith("tool"))
+        return found or [statement for statement in results if coverage(tokens, statement.context) >= 0.5][:1]
+
+    @cached_property
+    def standings(self) -> list[Standing]:
+        values = [value for value in self.sentence.values if value.kind != "name" and value.text]
+        return [standing(value, self.sentence, self.reading.asked, self.index) for value in values]
+
+    @cached_property
+    def evidence(self) -> list[Statement]:
+        """The few statements that together cover most of the claim, best first."""
+        chosen = self.closest[:1]
+        if len(self.closest) > 1 and weight(self.sentence.tokens) >= 4 and not self.is_plainly_stated:
+            chosen = [self.index.best_placed(self.sentence.tokens, self.closest[:5])]
+        chosen += [s.holders[0].statement for s in self.standings if s.holders and not s.value.loose]
+        while len(set(chosen)) < _MOST_EVIDENCE:
+            covered = frozenset().union(*(statement.keys for statement in chosen))
+            left = [token for token in lacking(self.sentence.tokens, covered) if token.is_in(self.index.keys)]
+            best = self.index.closest(left, 1) if weight(left) >= 1 else []
+            if not best or coverage(left, best[0].keys) * weight(left) < 1:
+                break
+            chosen += best
+        chosen += [statement for s in self.standings for statement, _ in self.derivation(s) if statement]
+        return list(dict.fromkeys(chosen))
+
+    @cached_property
+    def words(self) -> list[Token]:
+        return [token for token in self.sentence.tokens if not token.is_value]
+
+    @cached_property
+    def missing(self) -> list[Token]:
+        """Words that no source has, and that the question did not set."""
+        return lacking(lacking(self.words, self.index.keys), self.reading.topic)
+
+    @cached_property
+    def missing_runs(self) -> list[list[Token]]:
+        """The missing words that carry meaning, neighbours together."""
+        missing = set(self.missing)
+        return [list(run) for lacks, run in groupby(self.sentence.full, missing.__contains__) if lacks]
+
+    @cached_property
+    def unplaced(self) -> list[Token]:
+        """Words that the evidence and its surroundings lack, though a source may have them elsewhere."""
+        near = self.reading.topic.union(*(statement.keys | statement.context for statement in self.evidence))
+        return lacking(self.words, near)
+
+    @cached_property
+    def is_plainly_stated(self) -> bool:
+        return bool(self.closest) and coverage(self.sentence.full, self.closest[0].keys) >= 0.9
+
+    @cached_property
+    def is_foreign(self) -> bool:
+        """Whether it is in another language than all of its sources."""
+        return bool(self.reading.languages) and language_of(self.sentence.text) not in self.reading.languages
+
+    @property
+    def discloses_a_conflict(self) -> bool:
+        return discloses_a_conflict(self.reading.draft.answer)
+
+    def derivation(self, standing: Standing) -> list[arithmetic.Operand]:
+        if standing.holders or standing.value.loose:
+            return []
+        if counted := self._counted(standing.value):
+            return [(counted, standing.value)]
+        operands: list[arithmetic.Operand] = [(s.holders[0].statement, s.value) for s in self.standings if s.holders]
+        if restated := [operand for operand in operands if operand[1].unit and agrees(standing.value, operand[1])]:
+            return restated[:1]  # in another unit: "350°F (175°C)"
+        operands += [(None, value) for value in self.reading.asked.values]
+        if _DERIVES.search(self.sentence.text + self.reading.draft.question):
+            used = self.index.statements if len(self.index.statements) <= 3 else self.closest[:3]
+            operands += [(statement, value) for statement in used for value in statement.sentence.values]
+        elif not any(statement is None for statement, _ in operands):
+            return []
+        elif self.closest:
+            operands += [(self.closest[0], value) for value in self.closest[0].sentence.values]
+        return arithmetic.derivation(standing.value, operands, self.sentence.keys)
+
+    def _counted(self, value: Value) -> Statement | None:
+        """For "3 items", the first entry of a record's list of that name and length."""
+        things = keys_of([token for token in self.sentence.tokens if token.start >= value.end][:2])
+        for statement in self.index.statements if value.kind == "number" and not value.unit else ():
+            path = statement.field.path if statement.field else ()
+            is_first = len(path) > 1 and path[1] == 0 and not things.isdisjoint(read(as_words(str(path[0]))).keys)
+            if (
+                is_first
+                and len({f.path[1] for f in fields(statement.source.text) if f.path[0] == path[0]}) == value.amount
+            ):
+                return statement
+        return None
+
+    def told_by_user(self, value: Value) -> bool:
+        """The user can vouch for their own order number or purchase, not for a fact that they assume."""
+        for said in [self.reading.asked, *(statement.sentence for statement in self.reading.said)]:
+            if any(agrees(value, theirs) for theirs in said.values):
+                if any(token.negation == 1 for token in self.sentence.within(value)):
+                    return True  # "No, it is $25, not $10"
+                is_own = _OF_ONESELF.search(said.text) and _TO_THE_USER.search(self.sentence.text)
+                if value.kind == "identifier" or is_own or value.key in self.reading.topic:
+                    return True
+        return False
+
+
+_DERIVES = re.compile(
+    r"\b(?:total|altogether|combined|together|sum|difference|increase|decrease|growth|grew|rose|fell|drop|more|less|fewer"
+    r"|cheaper|sav(?:e|es|ing)|average|each|remaining|left|comes? to|discount|share|times|up|down|change"
+    r"|takes?|lasts?|pays?|owes?)\b|[=×]"
+    r"|共|合计|总|差|增|减|降|涨|跌|多[出了]|少了|节省|便宜|平均|剩|占|折后|倍|历时|时长|用时",
+    re.IGNORECASE,
+)

@@ -1,0 +1,68 @@
+"""The four dimensions: how far a critique can be trusted. Computed over its challenged points."""
+
+from collections.abc import Mapping, Sequence
+
+from services.checking.critique import Draft, Evidence, Finding, Ratio
+
+DEFAULT_THRESHOLDS = {
+    "evidence_density": 0.80,
+    "revision_restraint": 0.30,
+    "traceability_precision": 0.95,
+    "logical_closure": 0.90,
+}
+DIMENSIONS = tuple(DEFAULT_THRESHOLDS)
+
+
+def score(draft: Draft, findings: Sequence[Finding]) -> dict[str, Ratio]:
+    points = [finding for finding in findings if finding.span and finding.challenged]
+    confirmed = [_confirmed(draft, point) for point in points]
+    citations = [resolves for point in points for resolves in point.citations]
+    citations += [
+        _is_exact(draft, place) for point in points if point.verdict != "unverified" for place in point.evidence
+    ]
+    return {
+        "evidence_density": Ratio(sum(confirmed), len(points)),
+        "revision_restraint": Ratio(sum(point.fix is not None for point in points), len(points)),
+        "traceability_precision": Ratio(sum(citations), len(citations)),
+        "logical_closure": Ratio(sum(_is_closed(draft, point) for point in points), len(points)),
+    }
+
+
+def out_of_ten(dimension: str, ratio: float) -> float:
+    """Higher is better on every dimension, so restraint is turned over."""
+    return 10 * (1 - ratio if dimension == "revision_restraint" else ratio)
+
+
+def as_ratio(dimension: str, score: float) -> float:
+    return 1 - score / 10 if dimension == "revision_restraint" else score / 10
+
+
+def misses(dimension: str, ratio: float | None, threshold: float) -> bool:
+    if ratio is None:
+        return False
+    return ratio > threshold if dimension == "revision_restraint" else ratio < threshold
+
+
+def total(scorecard: Mapping[str, Ratio]) -> float | None:
+    """The mean out of ten. It is for sorting, and never excuses a missed dimension."""
+    scores = [out_of_ten(name, ratio.value) for name, ratio in scorecard.items() if ratio.value is not None]
+    return sum(scores) / len(scores) if scores else None
+
+
+def _is_exact(draft: Draft, place: Evidence) -> bool:
+    return 0 <= place.source < len(draft.sources) and 0 <= place.start < place.end <= len(
+        draft.sources[place.source].text
+    )
+
+
+def _confirmed(draft: Draft, point: Finding) -> bool:
+    return point.verdict != "unverified" and any(_is_exact(draft, place) for place in point.evidence)
+
+
+def _is_closed(draft: Draft, point: Finding) -> bool:
+    if not point.span or not 0 <= point.span[0] < point.span[1] <= len(draft.answer):
+        return False
+    if point.verdict == "supported":
+        return point.decision == "keep" and _confirmed(draft, point)
+    # A doubt must say why, and only evidence can justify a fix.
+    return bool(point.faults) and (point.decision == "annotate" or _confirmed(draft, point))

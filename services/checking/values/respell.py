@@ -1,0 +1,42 @@
+"""The smallest edit that turns a claimed value into the stated one."""
+
+from services.checking.critique import Span
+from services.checking.values.dates import MONTHS
+from services.checking.values.value import Value
+
+
+def respell(claimed: Value, stated: Value) -> tuple[Span, str]:
+    """The span to replace and its new text, in the claim's own style where that is safe."""
+    if claimed.figure and stated.figure and _figure_is_enough(claimed, stated):
+        figure = stated.text[stated.figure[0] - stated.start : stated.figure[1] - stated.start]
+        return claimed.figure, f"{stated.amount:.15g}" if _in_digits(claimed) and not _in_digits(stated) else figure
+    if claimed.kind == "date":
+        return claimed.span, _date_in_style(claimed, stated)
+    if claimed.kind == "time" and stated.text.endswith(":0"):
+        return claimed.span, stated.text + "0"
+    return claimed.span, stated.text
+
+
+def _figure_is_enough(claimed: Value, stated: Value) -> bool:
+    same_unit = not stated.unit or (claimed.unit, claimed.size) == (stated.unit, stated.size)
+    return same_unit and claimed.unit != "ordinal"  # "3rd" is not mended by a "2"
+
+
+def _in_digits(value: Value) -> bool:
+    return any(character.isdigit() for character in value.text)
+
+
+def _date_in_style(claimed: Value, stated: Value) -> str:
+    text = claimed.text
+    parts = zip(claimed.part_spans, claimed.parts, stated.parts, strict=True)
+    changes = [(span, right) for span, wrong, right in parts if span and right and wrong != right]
+    for (start, end), right in sorted(changes, reverse=True):
+        start, end = start - claimed.start, end - claimed.start
+        old = text[start:end]
+        if old.isdigit():
+            new = str(right).zfill(len(old) if old.startswith("0") or "-" in text else 1)
+            end += 2 if text[end : end + 2] in ("st", "nd", "rd", "th") else 0
+        else:
+            new = MONTHS[right - 1] if old.isascii() and right <= 12 else str(right)
+        text = text[:start] + new + text[end:]
+    return text

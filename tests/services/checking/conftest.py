@@ -1,0 +1,17 @@
+from dataclasses import replace
+
+import pytest
+
+from services import checking, explain, intake, policy
+
+
+@pytest.fixture(scope="session")
+def check():
+    """The `check --json` object of a submission. Errors are not caught, as they are in the pipeline."""
+
+    def run(answer, *contexts, language="en", settings=None, entail=None, **fields):
+        draft = intake.parse({"answer": answer, "contexts": list(contexts)} | fields).as_draft()
+        gate = replace(policy.parse(settings or {}).gate, entail=entail)
+        return explain.check_json("id", draft, checking.check(draft, gate), language)
+
+    return run
