@@ -1,0 +1,169 @@
+"""Reads a file into submissions. A bad row is refused by number and cause, and the rest go on."""
+
+import json
+import re
+import sqlite3
+from collections.abc import Generator, Iterator
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import groupby, islice
+from typing import Any, BinaryIO
+
+from services import decoding
+from services.errors import ProofdeskError
+from services.intake import columns, dates, json_files, shapes, tables, traces, workbooks
+from services.intake.columns import Mapping
+from services.intake.records import Record
+from services.intake.submission import Submission, parse
+from services.wording import translate
+
+_OPENING_ROWS = 50
+
+
+@dataclass(frozen=True, slots=True)
+class Refusal:
+    row: int  # a line of JSONL, a position in a JSON array, or a row as a spreadsheet numbers it
+    error: ProofdeskError
+    originals: tuple[str | dict[str, str], ...] = ()  # the row as it was in the file, or each span of a trace
+    sheet: str | None = None
+
+    @property
+    def place(self) -> str:
+        return f"{self.row} ({self.sheet})" if self.sheet else str(self.row)
+
+    def message(self, language: str = "en") -> str:
+        return translate("import.refused_row", language, row=self.place, cause=self.error.message(language))
+
+
+@dataclass(frozen=True, slots=True)
+class Survey:
+    """What a file's first rows show."""
+
+    examples: dict[str, Any]  # by column or dotted path, its first value
+    fields: dict[str, str]  # by column, the field that it is read as
+    is_table: bool
+    is_traces: bool
+    has_year_last: bool  # so that the order of day and month matters
+
+
+def survey(file: BinaryIO, mapping: Mapping, *, questions: bool = False) -> Survey:
+    with closing(_records(file, mapping, questions)) as records:
+        opening = [record for record in islice(records, _OPENING_ROWS) if isinstance(record.value, dict)]
+    examples: dict[str, Any] = {}
+    fields: dict[str, str] = {}
+    for record in opening:
+        fields |= shapes.chosen(record.value, mapping)
+        examples |= {path: value for path, value in columns.paths(record.value).items() if not examples.get(path)}
+    return Survey(
+        examples,
+        fields,
+        any(isinstance(record.original, dict) for record in opening),
+        any(traces.trace_of(record.value) for record in opening),
+        any(dates.has_year_last(_date_of(record, mapping)) for record in opening),
+    )
+
+
+def read(file: BinaryIO, mapping: Mapping | None = None, *, questions: bool = False) -> Iterator[Submission | Refusal]:
+    """Raises if no row can be read at all. With `questions`, a row needs only its question."""
+    mapping = mapping or Mapping()
+    found = survey(file, mapping, questions=questions)
+    listed = ", ".join(found.examples)[:300]
+    known = set(map(columns.plain, found.examples))
+    for column in mapping.fields:
+        if found.is_table and known.isdisjoint([columns.plain(column), columns.plain(column.split(".")[0])]):
+            raise ProofdeskError("file_no_such_column", column=column, columns=listed)
+    is_conversations = found.is_traces or known & {"messages", "userinput"}
+    if found.is_table and not is_conversations and set(found.fields.values()).isdisjoint(_needed(questions)):
+        raise ProofdeskError("file_no_answer_column", columns=listed)
+    if found.has_year_last and mapping.day_first is None:
+        with closing(_records(file, mapping, questions)) as records:
+            orders = {dates.shows_day_first(_date_of(record, mapping)) for record in records} - {None}
+        mapping = replace(mapping, day_first=orders.pop() if len(orders) == 1 else None)
+    return (_attempt(group, mapping, questions) for group in _by_trace(_records(file, mapping, questions)))
+
+
+def _needed(questions: bool) -> tuple[str, ...]:
+    return ("answer", "question") if questions else ("answer",)
+
+
+def _records(file: BinaryIO, mapping: Mapping, questions: bool) -> Generator[Record, None, None]:
+    """A file that breaks off keeps the rows before the break."""
+    last = 0
+    try:
+        for record in _by_format(file, partial(mapping.fit, needed=_needed(questions))):
+            for each in shapes.unwrapped(record):
+                last = each.number
+                yield each
+    except ProofdeskError as error:
+        if not last:
+            raise
+        yield Record(last + 1, error)
+    if not last:
+        raise ProofdeskError("file_no_rows")
+
+
+def _by_format(file: BinaryIO, fit: tables.Fit) -> Iterator[Record]:
+    """The content decides, since names are often wrong."""
+    if workbooks.is_workbook(file):
+        return workbooks.records(file, fit)
+    with closing(decoding.pieces(file, "", 1 << 20)) as pieces:
+        lines = (piece.strip("\ufeff \t\r\n") for piece in pieces)
+        opening = list(islice((line for line in lines if line and not re.fullmatch(json_files.DECORATION, line)), 5))
+    if not opening:
+        raise ProofdeskError("file_empty")
+    first, has_whole_object = opening[0], any(line[0] == "{" and line.endswith(("}", "},")) for line in opening)
+    if re.match(r'\[\s*(?:$|[]{["\d])', first) or re.search(r"^\{(?:.*[{[])?$", first):
+        return json_files.by_value(file)
+    if first[0] == "{":
+        return json_files.by_value(file) if first[-1] == "," and not has_whole_object else json_files.by_line(file)
+    if has_whole_object and not re.search("[,;\t]", first):  # only its first line is bad
+        return json_files.by_line(file)
+    return tables.delimited(file, fit)
+
+
+def _by_trace(records: Iterator[Record]) -> Iterator[list[Record]]:
+    """Each record alone, but the spans of a trace together. They may lie anywhere in the file, so they wait on disk."""
+    with closing(sqlite3.connect("", check_same_thread=False)) as waiting:
+        waiting.execute("CREATE TABLE span (trace TEXT, record TEXT)")
+        for record in records:
+            if isinstance(record.value, dict) and (trace := traces.trace_of(record.value)):
+                saved = json.dumps([record.number, record.value, record.original, record.sheet])
+                waiting.execute("INSERT INTO span VALUES (?, ?)", (trace, saved))
+            else:
+                yield [record]
+        spans = waiting.execute("SELECT trace, record FROM span ORDER BY min(rowid) OVER (PARTITION BY trace), rowid")
+        for _, group in groupby(spans, lambda span: span[0]):
+            yield [Record(*json.loads(saved)) for _, saved in group]
+
+
+def _attempt(records: list[Record], mapping: Mapping, questions: bool) -> Submission | Refusal:
+    first = records[0]
+    try:
+        if isinstance(first.value, ProofdeskError):
+            raise first.value
+        if not isinstance(first.value, dict):
+            raise ProofdeskError("row_not_object")
+        fields = _fields(records, mapping)
+        if questions and "answer" not in fields and (column := shapes.unread_prose(first.value, mapping)):
+            raise ProofdeskError("row_maybe_answer", column=column)
+        return parse(fields, questions=questions, day_first=mapping.day_first)
+    except ProofdeskError as error:
+        return Refusal(first.number, error.with_traceback(None), tuple(each.original for each in records), first.sheet)
+
+
+def _fields(records: list[Record], mapping: Mapping) -> dict[str, Any]:
+    row, is_table = records[0].value, isinstance(records[0].original, dict)
+    try:
+        if not (trace := traces.trace_of(row)):
+            return shapes.fields(row, mapping, is_table=is_table)
+        mapped = shapes.fields(row, mapping, is_table=is_table) if mapping.fields else {}
+        found = traces.submission(trace, [record.value for record in records])
+        return found | {own: mapped[own] for own in mapping.fields.values() if mapped.get(own)}
+    except RecursionError:  # JSON in a string in JSON, and so on
+        raise ProofdeskError("row_too_deep", limit=decoding.MOST_NESTING) from None
+
+
+def _date_of(record: Record, mapping: Mapping) -> Any:
+    chosen = shapes.chosen(record.value, mapping) if isinstance(record.value, dict) else {}
+    return next((columns.value_at(record.value, name) for name, own in chosen.items() if own == "created_at"), None)

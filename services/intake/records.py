@@ -1,0 +1,62 @@
+"""A record: one row of a file, in whatever shape its writer gave it."""
+
+import ast
+import json
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from services import decoding
+from services.errors import ProofdeskError
+
+_STRING = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
+_STRINGS = re.compile(rf"\[(?:\s*+(?:{_STRING})\s*+,?)++\s*\]", re.DOTALL)
+_ESCAPED = {ord("\n"): r"\n", ord("\r"): r"\r"}  # typed into a cell, inside a string
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    number: int  # a line of JSONL, a position in a JSON array, or a row as a spreadsheet numbers it
+    value: Any  # what it holds, or the error that says why it cannot be read
+    original: str | dict[str, str] = ""  # its JSON, or its cells by column, for the file of refused rows
+    sheet: str | None = None
+
+
+def unreadable(text: str) -> ProofdeskError | None:
+    if len(text) > decoding.MOST_ROW_CHARACTERS:
+        return ProofdeskError("row_too_long", limit=decoding.MOST_ROW_CHARACTERS)
+    return ProofdeskError("row_encoding") if decoding.UNDECODED.search(text) else None
+
+
+def structured(value: Any) -> Any:
+    """The list or object that a string spells in JSON or as Python prints it. Anything else is given back."""
+    if not isinstance(value, str) or not (text := value.strip()).startswith(("[", "{")):
+        return value
+    for decode in (partial(json.loads, strict=False), _python_literal):
+        try:
+            decoded = decode(text)
+            json.dumps(decoded)
+        except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
+            continue
+        return decoding.storable(decoded)
+    return value
+
+
+def leaves(value: Any, path: str = "") -> Iterator[tuple[str, Any]]:
+    """Each plain value under its dotted path."""
+    if not isinstance(value, dict | list):
+        yield path, value
+        return
+    for key, inner in value.items() if isinstance(value, dict) else enumerate(value):
+        yield from leaves(inner, f"{path}.{key}" if path else str(key))
+
+
+def _python_literal(text: str) -> Any:
+    with warnings.catch_warnings(action="ignore"):  # of a backslash that escapes nothing
+        # NumPy prints an array with no commas, which Python would read as one long string.
+        if _STRINGS.fullmatch(text):
+            return [ast.literal_eval(each.translate(_ESCAPED)) for each in re.findall(_STRING, text, re.DOTALL)]
+        return ast.literal_eval(text)

@@ -1,0 +1,14 @@
+import io
+
+import pytest
+
+from services import intake
+
+
+@pytest.fixture
+def read():
+    def rows_of(data, *pairs, day_first=None, **options):
+        file = io.BytesIO(data.encode() if isinstance(data, str) else data)
+        return list(intake.read(file, intake.Mapping.parse(pairs, day_first), **options))
+
+    return rows_of
