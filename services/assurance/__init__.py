@@ -1,0 +1,17 @@
+"""How far auto-approval can be trusted: the bound, the certificate and the alarm."""
+
+from services.assurance.attempts import catch_up, is_paused
+from services.assurance.estimates import Estimates, estimates
+from services.assurance.standing import Outlook, Status, apply_certificate, outlook, status
+
+__all__ = [
+    "Estimates",
+    "Outlook",
+    "Status",
+    "apply_certificate",
+    "catch_up",
+    "estimates",
+    "is_paused",
+    "outlook",
+    "status",
+]

@@ -1,0 +1,58 @@
+"""What the random sample says of a period. Rulings from the ordinary queue lean to bad drafts, and are left out."""
+
+from dataclasses import dataclass
+
+from sqlmodel import col
+
+from db import tables
+from services import evaluation, projects
+from services.accounts import Actor
+from services.assurance import lots
+from services.assurance.statistics import Tally
+from services.checking import Ratio
+from services.sampling import Period
+
+
+@dataclass(frozen=True, slots=True)
+class Estimates:
+    drafts: int
+    drawn: int
+    waiting: int  # drawn, and not reached yet
+    auto_approved: int
+    covered: int  # of the auto-approved, those that the sample has reached, and that the bound is about
+    spot_checked: int
+    wrong: int
+    unruled: int  # of the wrong, those that only count so because they were passed over or held
+    upper_bound: float
+    precision: Ratio  # of sending wrong drafts to review
+    recall: Ratio
+    risk_calibration: list[evaluation.Bin]
+    confidence_calibration: list[evaluation.Bin]  # of one minus the submitter's confidence
+
+
+def estimates(actor: Actor, project: str, period: Period) -> Estimates:
+    with projects.reading(actor, project) as work:
+        scope, is_auto = period.conditions(), col(tables.Lot.route) == "auto"
+        sample = lots.sample(work, *scope)
+        drafts, drawn = lots.count(work, *scope), lots.count(work, *scope, col(tables.Lot.turn).is_not(None))
+        auto_approved = lots.count(work, *scope, is_auto)
+        covered = lots.count(work, *scope, is_auto, *lots.before(sample.end))
+    auto = [each for each in sample.members if each.route == "auto"]
+    tally = Tally.of(auto)
+    ruled = [(each, each.outcome == "wrong") for each in sample.members if each.is_ruled]
+    caught = sum(is_wrong and each.route == "review" for each, is_wrong in ruled)
+    return Estimates(
+        drafts,
+        drawn,
+        sample.waiting,
+        auto_approved,
+        covered,
+        tally.checked,
+        tally.wrong,
+        sum(not each.is_ruled for each in auto),
+        tally.upper_bound(),
+        Ratio(caught, sum(each.route == "review" for each, _ in ruled)),
+        Ratio(caught, sum(is_wrong for _, is_wrong in ruled)),
+        evaluation.calibration((each.risk, is_wrong) for each, is_wrong in ruled if each.risk is not None),
+        evaluation.calibration((1 - each.confidence, wrong) for each, wrong in ruled if each.confidence is not None),
+    )

@@ -1,0 +1,142 @@
+"""An item's audit report. Each version is the one before with what happened next, and never changes."""
+
+import datetime as dt
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import jinja2
+from sqlmodel import col, select
+
+from db import tables
+from services import checks, explain, history, projects, tasks
+from services.accounts import Actor
+from services.checking.scorecard import out_of_ten
+from services.errors import Conflict, NotFound
+from services.projects import Work
+from services.wording import translate
+
+_TEMPLATE = Path(__file__).with_name("report.html")
+
+
+def versions(actor: Actor, project: str, item_id: str) -> list[str]:
+    """Oldest first. A submitted draft starts 1.0, 2.0 and so on; each later check, ruling or undo adds 0.1."""
+    with projects.reading(actor, project) as work:
+        return [version for version, _, _ in _versions(work, _log(work, history.named(work, project, item_id)))]
+
+
+def report(
+    actor: Actor, project: str, item_id: str, version: str | None = None, language: str = "en"
+) -> dict[str, Any]:
+    with projects.reading(actor, project) as work:
+        item = history.named(work, project, item_id)
+        if any(task.is_blind for task in tasks.open_ones(work, [item.id])):
+            raise Conflict("report_blind")
+        log = _log(work, item)
+        known = {name: (end, state) for name, end, state in _versions(work, log)}
+        if (version := version or next(reversed(known), "1.0")) not in known:
+            raise NotFound("no_such_version", version=version, known=", ".join(known) or "-")
+        end, state = known[version]
+        log = log[:end]
+        ids = [event.data["draft"] for event in log if event.kind == "draft_added"]
+        undone = {event.data["ruling"] for event in log if event.kind == "undone"}
+        return {
+            "format": 1,
+            "project": project,
+            "id": item.external_id,
+            "version": version,
+            "as_of": _time(log[-1].created_at),
+            "state": state,
+            "drafts": [_draft(work, id, number, log, language) for number, id in enumerate(ids, 1)],
+            "rulings": [_ruling(work, e.data["ruling"], ids, undone) for e in log if e.kind == "ruled"],
+            "log": [
+                {"number": e.number, "at": _time(e.created_at), "actor": e.actor, "kind": e.kind, "hash": e.hash}
+                for e in log
+            ],
+        }
+
+
+def as_html(report: dict[str, Any], language: str = "en") -> str:
+    """One file with no script, that fetches nothing."""
+    environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
+    template = environment.from_string(_TEMPLATE.read_text(encoding="utf-8"))
+    return template.render(report=report, language=language, t=partial(_say, language), out_of_ten=out_of_ten)
+
+
+def _say(language: str, key: str, /, **values: object) -> str:
+    return translate(key, language, **values)
+
+
+def _log(work: Work, item: tables.Item) -> Sequence[tables.Event]:
+    of_item = select(tables.Event).where(tables.Event.item_id == item.id)
+    return work.session.exec(of_item.order_by(col(tables.Event.number))).all()
+
+
+def _versions(work: Work, log: Sequence[tables.Event]) -> Iterator[tuple[str, int, str]]:
+    """Each with the length of the log that it covers, and the item's state then."""
+    major, minor, state = 0, 0, "pending"
+    for length, event in enumerate(log, 1):
+        check = work.session.get_one(tables.Check, event.data["check"]) if event.kind == "checked" else None
+        if check and check.purpose in ("intake", "recheck"):
+            state = "approved" if check.route == "auto" else "in_review"
+        elif check and check.purpose == "deeper":
+            pass
+        elif event.kind in ("ruled", "undone"):
+            ruling = work.session.get_one(tables.Ruling, event.data["ruling"])
+            state = (ruling.after if event.kind == "ruled" else ruling.before)["state"]
+        elif event.kind == "draft_withdrawn":
+            state = "withdrawn"
+        elif event.kind == "reopened":
+            state = "in_review"
+        else:
+            continue
+        major, minor = (major + 1, 0) if check and check.purpose == "intake" else (major, minor + 1)
+        yield f"{major}.{minor}", length, state
+
+
+def _draft(work: Work, draft_id: int, number: int, log: Sequence[tables.Event], language: str) -> dict[str, Any]:
+    row = work.session.get_one(tables.Draft, draft_id)
+    check_ids = [event.data["check"] for event in log if event.kind == "checked" and event.data["draft"] == draft_id]
+    return {
+        "number": number,
+        **row.model_dump(include={"origin", "question", "answer", "model", "author"}),
+        "stored_at": _time(row.stored_at),
+        "checks": [_check(work, id, language) for id in check_ids],
+    }
+
+
+def _check(work: Work, check_id: int, language: str) -> dict[str, Any]:
+    row = work.session.get_one(tables.Check, check_id)
+    draft = checks.load_one(work, check_id).draft
+    result = explain.check_json("", draft, checks.result(row), language)
+    sources = [
+        {"name": explain.source_label(source, language), "version": source.version, "sha256": fingerprint}
+        for source, fingerprint in zip(draft.sources, row.source_fingerprints, strict=True)
+    ]
+    return {
+        "at": _time(row.created_at),
+        **row.model_dump(exclude={"id", "draft_id", "result", "source_fingerprints", "created_at"}),
+        **{name: result[name] for name in ("reasons", "risk", "scorecard", "findings")},
+        "sources": sources,
+    }
+
+
+def _ruling(work: Work, ruling_id: int, draft_ids: list[int], undone: set[int]) -> dict[str, Any]:
+    row = work.session.get_one(tables.Ruling, ruling_id)
+    task = work.session.get_one(tables.Task, row.task_id)
+    citations = work.session.exec(select(tables.CitationCheck).where(tables.CitationCheck.ruling_id == row.id))
+    said = {"reviewer", "decision", "manner", "cause", "note", "caveat", "overruled", "missed", "seconds"}
+    return {
+        "at": _time(row.created_at),
+        "draft": draft_ids.index(task.draft_id) + 1,
+        "task": task.kind,
+        **row.model_dump(include=said),
+        "correction": row.correction_id and draft_ids.index(row.correction_id) + 1,
+        "citations": [citation.model_dump(include={"finding", "holds"}) for citation in citations],
+        "is_undone": row.id in undone,
+    }
+
+
+def _time(moment: dt.datetime) -> str:
+    return moment.astimezone(dt.UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

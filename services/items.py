@@ -1,0 +1,174 @@
+"""Every item of a project: filtered, searched, sorted and paged in SQL."""
+
+import datetime as dt
+from dataclasses import dataclass, replace
+from typing import Any
+
+from sqlalchemy import ColumnElement, ScalarSelect, case, exists, or_
+from sqlalchemy.orm import aliased
+from sqlmodel import col, func, select
+from sqlmodel.sql.expression import SelectOfScalar
+
+from db import tables
+from services import drafts, projects, slicing
+from services.accounts import Actor
+from services.checking.scorecard import DIMENSIONS
+
+STATES = ("pending", "in_review", "waiting_for_evidence", "approved", "rejected")
+PAGE_SIZE = 50
+_SHOWN = 300  # characters of a question or an answer
+
+# Each order's column, and whether its largest values come first.
+ORDERS = {
+    "newest": ("created_at", True),
+    "oldest": ("created_at", False),
+    "riskiest": ("risk", True),
+    "safest": ("risk", False),
+    "lowest_total": ("total", False),
+    "highest_total": ("total", True),
+} | {name: (name, name == "revision_restraint") for name in DIMENSIONS}
+
+Cursor = tuple[Any, int]  # the sort value and id of the last row of the page before
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    state: str | None = None
+    route: str | None = None
+    language: str | None = None
+    tier: str | None = None
+    tag: str | None = None
+    search: str = ""
+    # As the trends count them: items with a draft that is in all of these slices, and was written in this time.
+    slices: tuple[str, ...] = ()
+    written: tuple[dt.datetime, dt.datetime] | None = None
+
+    def conditions(self) -> list[ColumnElement[bool]]:
+        chosen = {name: getattr(self, name) for name in ("state", "route", "language", "tier")}
+        found = [getattr(tables.Item, name) == value for name, value in chosen.items() if value]
+        if self.tag:
+            found.append(
+                exists().where(col(tables.ItemTag.item_id) == tables.Item.id, col(tables.ItemTag.tag) == self.tag)
+            )
+        if words := drafts.searchable(self.search).split():
+            holds = [col(tables.Draft.search_text).contains(word, autoescape=True) for word in words]
+            found.append(exists().where(col(tables.Draft.item_id) == tables.Item.id, *holds).correlate(tables.Item))
+        if self.slices or self.written:
+            found.append(col(tables.Item.id).in_(self._counted()))
+        return found
+
+    def _counted(self) -> SelectOfScalar[int]:
+        def is_named(slice_id: int, name: str) -> ColumnElement[bool]:
+            return col(slice_id).in_(select(tables.Slice.id).where(tables.Slice.name == name))
+
+        first, *others = self.slices or [slicing.EVERYTHING]
+        member, also = tables.Member, aliased(tables.Member)
+        query = select(member.item_id).where(is_named(member.slice_id, first))
+        if self.written:
+            start, end = map(slicing.slot, self.written)
+            query = query.where(member.slot >= start, member.slot < end)
+        same = (col(also.slot) == member.slot) & (col(also.draft_id) == member.draft_id)
+        return query.where(*(exists().where(same, is_named(also.slice_id, name)) for name in others))
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    id: str
+    draft_id: int
+    question: str
+    answer: str
+    state: str
+    route: str | None  # None, like the risk, while the item is pending or has a blind task
+    language: str
+    tier: str
+    risk: float | None
+    ratios: dict[str, float | None]
+    total: float | None
+    created_at: dt.datetime
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    rows: list[Row]
+    matching: int
+    next: Cursor | None
+    hides: bool  # items with a blind task are left out, since the filter or order would show their route or risk
+
+
+def page(actor: Actor, project: str, narrowed: Filter, order: str = "newest", after: Cursor | None = None) -> Page:
+    name, descending = ORDERS[order]
+    column, id = getattr(tables.Item, name), col(tables.Item.id)
+    with projects.reading(actor, project) as work:
+        is_blind, state, draft_id = _as_shown(actor)
+        project_id = col(tables.Item.project_id)
+        # A slice's members are few. The sum keeps the database from walking the project's index to find them.
+        in_project = (project_id + 0 if narrowed.slices or narrowed.written else project_id) == work.project_id
+        conditions = [in_project, *replace(narrowed, state=None).conditions()]
+        conditions.append(col(tables.Item.state) != "withdrawn")
+        if narrowed.state:
+            conditions.append(state == narrowed.state)
+        if narrowed.state not in (None, "in_review"):
+            conditions += Filter(narrowed.state).conditions()  # implied, but this lets the database use its index
+        by_ruling = any(slicing.parts(each)[0] in slicing.BY_RULING for each in narrowed.slices)
+        if hides := bool(narrowed.route or name == "risk" or by_ruling):
+            conditions.append(~is_blind)
+        matching = work.session.exec(select(func.count(id)).where(*conditions)).one()
+        if after:
+            conditions.append(_follows(column, descending, after))
+        rows = work.session.exec(
+            select(tables.Item, tables.Draft, state, is_blind)
+            .join(tables.Draft, col(tables.Draft.id) == draft_id)
+            .where(*conditions)
+            .order_by(*((column.desc().nulls_last(), id.desc()) if descending else (column.asc().nulls_last(), id)))
+            .limit(PAGE_SIZE + 1)
+        ).all()
+    shown = rows[:PAGE_SIZE]
+    cursor = (getattr(shown[-1][0], name), shown[-1][0].id) if len(rows) > PAGE_SIZE else None
+    return Page([_row(*row) for row in shown], matching, cursor, hides)
+
+
+def tags(actor: Actor, project: str) -> list[str]:
+    with projects.reading(actor, project) as work:
+        used = select(tables.ItemTag.tag).where(tables.ItemTag.project_id == work.project_id).distinct()
+        return list(work.session.exec(used.order_by(tables.ItemTag.tag).limit(1000)))
+
+
+def _as_shown(actor: Actor) -> tuple[ColumnElement[bool], ColumnElement[str], ColumnElement[int]]:
+    """Whether an item has a blind task, and the state and draft that give nothing of that task away."""
+
+    def blind_draft(*conditions: ColumnElement[bool]) -> ScalarSelect[int]:
+        task = tables.Task
+        is_blind = col(task.is_open) & col(task.is_blind) & col(task.not_for).is_distinct_from(actor.name)
+        found = select(task.draft_id).where(task.item_id == tables.Item.id, is_blind, *conditions)
+        return found.limit(1).correlate(tables.Item).scalar_subquery()
+
+    ruled_once = blind_draft(col(tables.Task.kind) == "second_opinion")
+    current = blind_draft(col(tables.Task.draft_id) == tables.Item.draft_id)
+    is_auto = (col(tables.Item.state) == "approved") & col(tables.Item.ruling_id).is_(None)
+    state = case((ruled_once.is_not(None) | (is_auto & current.is_not(None)), "in_review"), else_=tables.Item.state)
+    return ruled_once.is_not(None) | current.is_not(None), state, func.coalesce(ruled_once, tables.Item.draft_id)
+
+
+def _follows(column: ColumnElement[Any], descending: bool, cursor: Cursor) -> ColumnElement[bool]:
+    value, last_id = cursor
+    later_id = col(tables.Item.id) < last_id if descending else col(tables.Item.id) > last_id
+    if value is None:
+        return column.is_(None) & later_id
+    return or_(column < value if descending else column > value, (column == value) & later_id, column.is_(None))
+
+
+def _row(item: tables.Item, draft: tables.Draft, state: str, is_blind: bool) -> Row:
+    return Row(
+        item.external_id,
+        draft.id,
+        draft.question[:_SHOWN],
+        draft.answer[:_SHOWN],
+        state,
+        None if is_blind else item.route,
+        item.language,
+        item.tier,
+        None if is_blind else item.risk,
+        {name: getattr(item, name) for name in DIMENSIONS},
+        item.total,
+        item.created_at,
+    )

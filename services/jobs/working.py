@@ -1,0 +1,101 @@
+"""A worker: it turns what the tables say is due into jobs, and runs its share of them."""
+
+import logging
+import sys
+import threading
+import time
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from services import pipeline, projects, webhooks
+from services.accounts import AUTOMATION
+from services.errors import Unavailable
+from services.jobs import presence
+
+_IDLE_SECONDS, _BUSY_SECONDS = 0.5, 0.25
+_AHEAD = 4  # batches of one project for each worker, so that a large import cannot hold up another project
+
+_log = logging.getLogger(__name__)
+
+
+@contextmanager
+def worker() -> Iterator[None]:
+    """It starts in the background, so that the server need not wait for it."""
+    # Each SQL statement gives up the GIL. At the default of 5 ms, a check in another thread would keep it for
+    # that long each time, while a reviewer's transaction holds the write lock.
+    sys.setswitchinterval(0.0002)
+    stop = threading.Event()
+    thread = threading.Thread(target=_work, args=(uuid.uuid4().hex, stop), name="worker", daemon=True)
+    thread.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        thread.join(3)  # a batch may be waiting for a model; another worker will do it again
+
+
+def _work(name: str, stop: threading.Event) -> None:
+    from services.jobs import broker  # half a second to import
+
+    def start() -> bool:
+        presence.beat(name)
+        broker.stop()  # of a start that failed half way
+        # Two checks at once, so that the next has been fetched when one ends.
+        checks = broker.Queue(partial(pipeline.check_batch, AUTOMATION), at_once=2, poll_seconds=0.25)
+        broker.start(name, {"checks": checks, "webhooks": broker.Queue(webhooks.deliver, at_once=4, poll_seconds=1)})
+        return True
+
+    def beat() -> None:
+        presence.beat(name)
+        broker.sweep(presence.living)
+
+    def hand_out() -> bool:
+        """Every worker does this, and the keys keep a job from being enqueued twice. Says whether items wait."""
+        most = _AHEAD * max(1, len(presence.living()))
+        batches = [(each, ids) for each in _projects() for ids in pipeline.next_batches(AUTOMATION, each, most)]
+        known = broker.unfinished("checks") if batches else set()
+        for project, ids in batches:
+            if (key := f"{ids[0]}/{project}") not in known:
+                broker.enqueue("checks", key, project, ids)
+        for project, id in webhooks.due():
+            broker.enqueue("webhooks", str(id), project, id)
+        return bool(batches)
+
+    while not _tried(start):
+        if stop.wait(_IDLE_SECONDS * 4):
+            return
+    chores = {beat: presence.BEAT.total_seconds(), _keep_up: 2, _announce: 60}  # each with its seconds between runs
+    last = dict.fromkeys(chores, float("-inf"))
+    while not stop.wait(_BUSY_SECONDS if _tried(hand_out) else _IDLE_SECONDS):
+        for chore, seconds in chores.items():
+            if time.monotonic() - last[chore] >= seconds:
+                last[chore] = time.monotonic()
+                _tried(chore)
+    _tried(partial(presence.leave, name))
+    broker.stop()
+
+
+def _projects() -> list[str]:
+    return [project.name for project in projects.listed(AUTOMATION)]
+
+
+def _keep_up() -> None:
+    for project in _projects():
+        pipeline.upkeep(AUTOMATION, project)
+
+
+def _announce() -> None:
+    for project in _projects():
+        webhooks.announce_alerts(project)
+
+
+def _tried(step: Callable[[], object]) -> object:
+    try:
+        return step()
+    except Unavailable as error:
+        _log.warning("%s", error)
+    except Exception:
+        _log.exception("The worker failed, and will try again")
+    return None

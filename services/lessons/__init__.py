@@ -1,0 +1,39 @@
+"""The knowledge base: what reviewers have learned, and the uses that it is put to."""
+
+from services.lessons.finding import Track, near_duplicates, relevant, search, tracks
+from services.lessons.keeping import add, edit, erase, learn, merge, set_status, store, unlearn
+from services.lessons.lesson import CAUSES, STATUSES, Cause, Lesson, Wording, likely_cause
+from services.lessons.remembered import Remembered, forget, remembered
+from services.lessons.ruled import Trial, adopt_rule, regression_set, try_rule
+from services.lessons.transfer import import_file, rows
+
+__all__ = [
+    "CAUSES",
+    "STATUSES",
+    "Cause",
+    "Lesson",
+    "Remembered",
+    "Track",
+    "Trial",
+    "Wording",
+    "add",
+    "adopt_rule",
+    "edit",
+    "erase",
+    "forget",
+    "import_file",
+    "learn",
+    "likely_cause",
+    "merge",
+    "near_duplicates",
+    "regression_set",
+    "relevant",
+    "remembered",
+    "rows",
+    "search",
+    "set_status",
+    "store",
+    "tracks",
+    "try_rule",
+    "unlearn",
+]

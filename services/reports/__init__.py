@@ -1,0 +1,1 @@
+"""What ops and engineers take out: trends and the rollups behind them, alerts, and exports."""

@@ -1,0 +1,129 @@
+"""Approved answers, corrections in place of drafts."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import exists
+from sqlalchemy.orm import aliased
+from sqlmodel import col, func, select
+
+from db import tables
+from services import checks, explain
+from services.accounts import AUTO
+from services.checking import Source
+from services.projects import Work
+from services.reports.export.selection import Selection, pages, stamp
+
+COLUMNS = ("id", "question", "answer", "approved_by", "approved_at", "caveat", "scorecard", "evidence")
+
+
+@dataclass(frozen=True, slots=True)
+class Approved:
+    item: tables.Item
+    stored: tables.Check
+    ruling: tables.Ruling | None
+    checked: checks.Checked
+    original: tables.Draft  # the approved draft, or the one that it corrects
+
+    @property
+    def history(self) -> list[dict[str, Any]]:
+        said = [{"role": "user", "content": each.text} for each in self.checked.draft.sources if each.kind == "user"]
+        return self.original.details.get("history") or said
+
+
+def query(work: Work, selection: Selection, after_event: int) -> Any:
+    found = (
+        select(tables.Item, tables.Check, tables.Ruling, tables.Draft)
+        .select_from(tables.Item)
+        .join(tables.Check, col(tables.Check.id) == tables.Item.check_id)
+        .join(tables.Draft, col(tables.Draft.id) == tables.Item.draft_id)
+        .outerjoin(tables.Ruling, col(tables.Ruling.id) == tables.Item.ruling_id)
+        .where(tables.Item.project_id == work.project_id, tables.Item.state == "approved")
+        .where(*selection.within(func.coalesce(tables.Ruling.created_at, tables.Check.created_at)))
+    )
+    if selection.by_people:
+        found = found.where(col(tables.Item.ruling_id).is_not(None))
+    if selection.format == "dpo":
+        # An answer that a person wrote for a bare question has no draft to be preferred to.
+        before = aliased(tables.Draft)
+        is_draft = (col(before.origin) != "corrected") & (col(before.answer) != "")
+        has_draft = exists().where(col(before.item_id) == tables.Item.id, is_draft)
+        found = found.where(tables.Draft.origin == "corrected", has_draft)
+    if after_event:
+        found = found.where(
+            exists().where(
+                col(tables.Event.item_id) == tables.Item.id,
+                col(tables.Event.id) > after_event,
+                col(tables.Event.kind).in_(["checked", "ruled", "undone"]),
+            )
+        )
+    return found
+
+
+def approved(work: Work, selection: Selection, after_event: int) -> Iterator[Approved]:
+    """In the order of their intake."""
+    for rows in pages(work, query(work, selection, after_event), tables.Item.id):
+        loaded = checks.load(work.session, [check for _, check, _, _ in rows])
+        originals = _originals(work, [draft for *_, draft in rows if draft.origin == "corrected"])
+        for item, check, ruling, draft in rows:
+            yield Approved(item, check, ruling, loaded[check.id], originals.get(draft.id, draft))
+
+
+def _originals(work: Work, corrections: list[tables.Draft]) -> dict[int, tables.Draft]:
+    earlier = select(tables.Draft).where(
+        col(tables.Draft.item_id).in_([draft.item_id for draft in corrections]),
+        tables.Draft.origin != "corrected",
+        ~exists().where(col(tables.WithdrawnDraft.draft_id) == tables.Draft.id),
+    )
+    by_item = {draft.item_id: draft for draft in work.session.exec(earlier.order_by(col(tables.Draft.id)))}
+    return {draft.id: by_item[draft.item_id] for draft in corrections}
+
+
+def row(answer: Approved) -> dict[str, Any]:
+    draft, check, ruling = answer.checked.draft, answer.checked.check, answer.ruling
+    return {
+        "id": answer.item.external_id,
+        "question": draft.question,
+        "answer": draft.answer,
+        "approved_by": ruling.reviewer if ruling else AUTO,
+        "approved_at": stamp((ruling or answer.stored).created_at),
+        "caveat": ruling.caveat if ruling else None,
+        "scorecard": explain.scorecard_json(check),
+        "evidence": [
+            explain.evidence_json(draft, evidence) | {"claim": list(finding.span), "verdict": finding.verdict}
+            for finding in check.findings
+            if finding.span and finding.verdict != "unverified"
+            for evidence in finding.evidence
+        ],
+    }
+
+
+def whole_row(answer: Approved) -> dict[str, Any]:
+    """With the rest of its submission, so that it can be imported anywhere."""
+    draft, original = answer.checked.draft, answer.original
+    rest = {
+        "contexts": [_context(each, n) for n, each in enumerate(draft.sources, 1) if each.kind == "context"],
+        "tool_calls": [_tool_call(source) for source in draft.sources if source.kind.startswith("tool_")],
+        "history": answer.history,
+        "samples": original.details.get("samples"),
+        "risk_tier": None if draft.tier == "medium" else draft.tier,
+        "confidence": original.confidence,
+        "model": original.model,
+        "author": original.author,
+        "created_at": stamp(original.written_at),
+        "metadata": original.details.get("metadata"),
+    }
+    return row(answer) | {name: value for name, value in rest.items() if value or value == 0}
+
+
+def _context(source: Source, number: int) -> str | dict[str, Any]:
+    about = {name: getattr(source, name) for name in ("page", "version", "grade", "status")}
+    about |= {"source": None if source.name == str(number) else source.name, "date": source.date and str(source.date)}
+    given = {name: value for name, value in about.items() if value is not None}
+    return given | {"text": source.text} if given else source.text
+
+
+def _tool_call(source: Source) -> dict[str, Any]:
+    outcome = {"tool_result": {"result": source.text}, "tool_error": {"error": source.text}}.get(source.kind, {})
+    return {"name": source.name, "arguments": source.arguments} | outcome

@@ -1,0 +1,75 @@
+"""Rulings, with the errors that each found."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sqlalchemy import exists
+from sqlalchemy.orm import aliased
+from sqlmodel import col, select
+
+from db import tables
+from services import checks
+from services.projects import Work
+from services.reports.export.selection import Selection, pages, stamp
+
+COLUMNS = (
+    *("id", "question", "answer", "decision", "correction", "cause", "errors", "false_alarms", "note", "caveat"),
+    *("reviewer", "ruled_at", "task", "manner", "seconds", "model", "author"),
+)
+
+
+def query(work: Work, selection: Selection, after_event: int) -> Any:
+    correction, other = aliased(tables.Draft), aliased(tables.Task)
+    is_withdrawn = exists().where(col(tables.WithdrawnDraft.draft_id) == tables.Draft.id)
+    # Whoever is to give a blind second opinion must not read the first one here.
+    awaits_opinion = exists().where(
+        col(other.item_id) == tables.Ruling.item_id,
+        col(other.follows_id) == tables.Ruling.id,
+        col(other.is_open) & col(other.is_blind),
+    )
+    found = (
+        select(tables.Ruling, tables.Check, tables.Draft, tables.Item.external_id)
+        .add_columns(col(tables.Task.kind), col(correction.answer))
+        .select_from(tables.Ruling)
+        .join(tables.Task, col(tables.Task.id) == tables.Ruling.task_id)
+        .join(tables.Check, col(tables.Check.id) == tables.Task.check_id)
+        .join(tables.Draft, col(tables.Draft.id) == tables.Task.draft_id)
+        .join(tables.Item, col(tables.Item.id) == tables.Ruling.item_id)
+        .outerjoin(correction, col(correction.id) == tables.Ruling.correction_id)
+        .where(col(tables.Ruling.project_id) == work.project_id, tables.ruling_stands(), ~is_withdrawn, ~awaits_opinion)
+        .where(*selection.within(tables.Ruling.created_at))
+    )
+    # By its item, so that a ruling that was held back comes with the opinion that it waited for.
+    is_new = exists().where(
+        col(tables.Event.item_id) == tables.Ruling.item_id,
+        col(tables.Event.id) > after_event,
+        col(tables.Event.kind) == "ruled",
+    )
+    return found.where(is_new) if after_event else found
+
+
+def rows(work: Work, selection: Selection, after_event: int) -> Iterator[dict[str, Any]]:
+    for page in pages(work, query(work, selection, after_event), tables.Ruling.id):
+        for ruling, check, draft, item_id, task, correction in page:
+            errors, false_alarms = _labels(ruling, check, draft.answer)
+            cells = (
+                *(item_id, draft.question, draft.answer, ruling.decision, correction, ruling.cause),
+                *(errors, false_alarms, ruling.note, ruling.caveat, ruling.reviewer, stamp(ruling.created_at)),
+                *(task, ruling.manner, ruling.seconds and round(ruling.seconds, 1), draft.model, draft.author),
+            )
+            yield dict(zip(COLUMNS, cells, strict=True))
+
+
+def _labels(ruling: tables.Ruling, check: tables.Check, answer: str) -> tuple[list[Any], list[Any]]:
+    def label(span: Any, kind: str, found_by: str) -> dict[str, Any]:
+        start, end = span or (None, None)
+        return {"start": start, "end": end, "text": span and answer[start:end], "kind": kind, "found_by": found_by}
+
+    errors, false_alarms = [label(span, "missed", "reviewer") for span in ruling.missed], []
+    for position, finding in enumerate(checks.result(check).findings):
+        labels = [label(fault.span or finding.span, fault.kind, "checker") for fault in finding.faults]
+        if position in ruling.overruled:
+            false_alarms += labels
+        elif ruling.decision in ("correct", "reject"):
+            errors += labels
+    return sorted(errors, key=lambda each: each["start"] or 0), false_alarms

@@ -1,0 +1,130 @@
+"""The queue: how much waits and for how long, and how fast people rule."""
+
+import datetime as dt
+import statistics
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+from sqlalchemy import case, true
+from sqlmodel import col, func, select
+
+from db import tables
+from services import projects
+from services.accounts import Actor
+from services.projects import Work
+from services.reports import periods
+from services.reports.periods import Period
+
+AGES = (0, 4, 24, 72, 168)  # in hours, where each band of the backlog begins
+MOST_TIMED = 2000  # the newest rulings, for medians
+_LONGEST_LOOK = 600  # seconds; after that the reviewer has left the screen
+
+
+@dataclass(frozen=True, slots=True)
+class Backlog:
+    by_age: list[int]
+    oldest: dt.timedelta | None
+    pending: int
+    waiting_for_evidence: int
+
+    @property
+    def tasks(self) -> int:
+        return sum(self.by_age)
+
+
+@dataclass(frozen=True, slots=True)
+class Reviewer:
+    name: str
+    rulings: int  # made one at a time
+    in_bulk: int
+    corrected: int
+    rejected: int
+    seconds: float | None  # on screen, on average
+
+
+def backlog(actor: Actor, project: str) -> Backlog:
+    with projects.reading(actor, project) as work:
+        now, opened = tables.now(), col(tables.Task.created_at)
+        edges = [now - dt.timedelta(hours=hours) for hours in AGES[1:]]
+        bands = [opened > edges[0], *((opened <= a) & (opened > b) for a, b in pairwise(edges)), opened <= edges[-1]]
+        oldest = work.session.exec(select(func.min(opened)).where(*_is_open(work))).one()
+        in_state = select(func.count()).where(tables.Item.project_id == work.project_id)
+        return Backlog(
+            [work.session.exec(select(func.count()).where(*_is_open(work), band)).one() for band in bands],
+            now - oldest if oldest else None,
+            *(
+                work.session.exec(in_state.where(tables.Item.state == s)).one()
+                for s in ("pending", "waiting_for_evidence")
+            ),
+        )
+
+
+def older_than(work: Work, age: dt.timedelta) -> int:
+    is_old = col(tables.Task.created_at) <= tables.now() - age
+    return work.session.exec(select(func.count()).where(*_is_open(work), is_old)).one()
+
+
+def flow(actor: Actor, project: str, steps: list[Period]) -> list[tuple[int, int]]:
+    """For each step, the tasks that were opened and the rulings that were made."""
+    with projects.reading(actor, project) as work:
+        step = periods.as_rows(steps, tables.Task.created_at)
+
+        def counted(table: Any, *conditions: Any) -> Any:
+            within = (table.created_at >= step.c.low) & (table.created_at < step.c.high)
+            return (
+                select(func.count()).where(table.project_id == work.project_id, within, *conditions).scalar_subquery()
+            )
+
+        # Naming both values lets the count use the index that the backlog has.
+        opened = counted(tables.Task, col(tables.Task.is_open).in_([True, False]))
+        query = select(opened, counted(tables.Ruling, tables.ruling_stands())).select_from(step).order_by(step.c.number)
+        return [(came, went) for came, went in work.session.exec(query)]
+
+
+def time_to_ruling(actor: Actor, project: str, period: Period) -> tuple[dt.timedelta, dt.timedelta] | None:
+    """From a task's opening: the median, and the time within which nine in ten were ruled."""
+    with projects.reading(actor, project) as work:
+        ruled = select(tables.Ruling.created_at, tables.Task.created_at).join(tables.Task).where(*_made(work, period))
+        newest = ruled.where(tables.Task.kind != "bulk").order_by(col(tables.Ruling.created_at).desc())
+        waits = sorted((end - start).total_seconds() for end, start in work.session.exec(newest.limit(MOST_TIMED)))
+    if not waits:
+        return None
+    return dt.timedelta(seconds=statistics.median(waits)), dt.timedelta(seconds=waits[len(waits) * 9 // 10])
+
+
+def reviewers(actor: Actor, project: str, period: Period) -> list[Reviewer]:
+    ruling = tables.Ruling
+    is_single, seconds = col(ruling.manner) == "single", col(ruling.seconds)
+    counts = [is_single, ~is_single, *(is_single & (col(ruling.decision) == each) for each in ("correct", "reject"))]
+    figures: list[Any] = [func.count(case((condition, 1))) for condition in counts]
+    figures.append(func.avg(case((is_single & (seconds <= _LONGEST_LOOK), seconds))))
+    with projects.reading(actor, project) as work:
+        query = select(ruling.reviewer, *figures).where(*_made(work, period)).group_by(ruling.reviewer)
+        return sorted((Reviewer(*row) for row in work.session.exec(query)), key=lambda each: -each.rulings)
+
+
+def most_requested(actor: Actor, project: str, period: Period, most: int) -> list[tuple[str, int]]:
+    """The sources that reviewers asked for."""
+    request = tables.EvidenceRequest
+    with projects.reading(actor, project) as work:
+        query = (
+            select(request.wanted, func.count())
+            .join(tables.Ruling)
+            .where(
+                request.project_id == work.project_id,
+                request.wanted != "",
+                period.holds(request.created_at),
+                tables.ruling_stands(),
+            )
+            .group_by(request.wanted)
+        )
+        return list(work.session.exec(query.order_by(func.count().desc(), request.wanted).limit(most)))
+
+
+def _is_open(work: Work) -> list[Any]:
+    return [tables.Task.project_id == work.project_id, col(tables.Task.is_open) == true()]
+
+
+def _made(work: Work, period: Period) -> list[Any]:
+    return [tables.Ruling.project_id == work.project_id, period.holds(tables.Ruling.created_at), tables.ruling_stands()]

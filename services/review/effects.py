@@ -1,0 +1,93 @@
+"""What a ruling does to its item, and the tasks that follow from it."""
+
+from dataclasses import replace
+from typing import Any
+
+from db import tables
+from services import checks, drafts, events, evidence_requests, sampling, tasks
+from services.policy import Policy
+from services.projects import Work
+from services.reports import rollups
+from services.review import opinions
+from services.review.ruling import STATES, Ruling
+
+_PLACE = {"state", "draft_id", "check_id", "ruling_id"}
+
+
+def place(item: tables.Item) -> dict[str, Any]:
+    """Where an item stands: all that a ruling changes on it, and that an undo puts back."""
+    return {name: getattr(item, name) for name in sorted(_PLACE)}
+
+
+def apply(work: Work, task: tables.Task, ruling: Ruling, manner: str, batch: str, under: Policy) -> tables.Ruling:
+    item = work.session.get_one(tables.Item, task.item_id)
+    row = tables.Ruling(
+        project_id=work.project_id,
+        item_id=item.id,
+        task_id=task.id,
+        reviewer=work.actor.name,
+        decision=ruling.decision,
+        manner=manner,
+        batch=batch,
+        note=ruling.note,
+        caveat=ruling.caveat,
+        cause=ruling.cause,
+        overruled=sorted(set(ruling.overruled)),
+        missed=[list(span) for span in ruling.missed],
+        seconds=ruling.seconds,
+        before=place(item),
+        after={},
+    )
+    work.session.add(row)
+    work.session.flush()
+    task.is_open = False
+    tasks.release(task)
+    is_deciding = _decides(task, item, ruling)
+    if is_deciding and item.state == "approved" and ruling.decision != "approve":
+        tasks.withdraw_approval(work, item, "spot_check" if task.kind == "spot_check" else "ruling")
+    if ruling.answer:
+        row.correction_id = _add_correction(work, item, task, ruling.answer)
+        if not is_deciding:
+            item.sqlmodel_update(row.before)  # the correction is only kept in the history
+    events.record(work, "ruled", item, **events.of_ruling(item, row))
+    if is_deciding:
+        _decide(work, item, task, row, ruling, under)
+    elif task.kind == "second_opinion":
+        opinions.compare(work, item, task, row)
+    row.after = place(item)
+    sampling.settle(work, task.draft_id)
+    rollups.note_rulings(work, [task.draft_id])
+    return row
+
+
+def _decides(task: tables.Task, item: tables.Item, ruling: Ruling) -> bool:
+    """A spot check can outlive its draft, or a bulk ruling. It then only measures, unless it faults an approval."""
+    if item.state == "withdrawn":
+        return False
+    if task.kind == "spot_check":
+        may_overturn = item.state == "approved" and ruling.decision != "approve"
+        return item.draft_id == task.draft_id and (item.ruling_id is None or may_overturn)
+    return task.kind != "second_opinion"
+
+
+def _decide(work: Work, item: tables.Item, task: tables.Task, row: tables.Ruling, said: Ruling, under: Policy) -> None:
+    for other in tasks.open_ones(work, [item.id]):
+        tasks.close(other)
+    item.state, item.ruling_id = STATES[row.decision], row.id
+    if row.decision == "need_evidence":
+        request = said.request or evidence_requests.prefilled(work, checks.load_one(work, task.check_id))
+        evidence_requests.add(work, item, row, request)
+    elif row.manner == "single":
+        opinions.ask_if_drawn(work, item, task, row, under)
+
+
+def _add_correction(work: Work, item: tables.Item, task: tables.Task, answer: str) -> int:
+    """The correction is checked too, so that the exported scorecard and evidence are those of the exported text."""
+    before = work.session.get_one(tables.Draft, task.draft_id)
+    draft = replace(drafts.load(work.session, [before.id])[before.id], answer=answer, samples=())
+    drafts.add(
+        work, [drafts.NewDraft(item, draft, "corrected", tables.now(), author=work.actor.name, details=before.details)]
+    )
+    setup = checks.Setup.quick(work)
+    checks.store(work, item, checks.run(draft, setup), setup.policy, purpose="correction")
+    return item.draft_id

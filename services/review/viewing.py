@@ -1,0 +1,47 @@
+"""All that a reviewer is shown of one task."""
+
+from dataclasses import dataclass
+
+from db import tables
+from services import evidence_requests, history, lessons, policy, projects
+from services.accounts import Actor
+from services.checking import Ratio
+from services.checks import Checked
+from services.review import citations, queue
+
+
+@dataclass(frozen=True, slots=True)
+class TaskView:
+    id: int
+    item: history.ItemHistory
+    draft: history.DraftView
+    opened_by: str | None
+    is_tie_break: bool
+    duplicates: int
+    citations: list[int]  # the findings whose line is to be confirmed
+    citations_confirmed: Ratio  # in the whole project
+    lessons: list[lessons.Lesson]
+    lesson_required: bool
+    request: evidence_requests.Request
+
+
+def view(actor: Actor, project: str, task_id: int) -> TaskView:
+    with projects.reading(actor, project, "reviewer") as work:
+        task, under = queue.task_of(work, task_id), policy.in_force(work)
+        item = history.of_item(work, work.session.get_one(tables.Item, task.item_id))
+        draft = next(draft for draft in item.drafts if draft.id == task.draft_id)
+        assert draft.check
+        return TaskView(
+            task.id,
+            item,
+            draft,
+            None if task.is_blind else task.opened_by,
+            task.kind == "tie_break",
+            len(queue.duplicates_of(work, task)),
+            citations.drawn(work, task.check_id, draft.check, under),
+            citations.pass_rate(work),
+            # The first reviewer's lesson would give their ruling away.
+            [] if task.kind == "second_opinion" else lessons.relevant(work, draft.draft.question, draft.draft.answer),
+            under.lesson_required,
+            evidence_requests.prefilled(work, Checked(draft.draft, draft.check)),
+        )

@@ -1,0 +1,37 @@
+import pytest
+
+from services import items
+from services.items import Filter
+
+
+@pytest.mark.parametrize("order", items.ORDERS)
+def test_paging_gives_each_item_once_in_order_through_ties_and_blanks(submit, warranty, ann, order, monkeypatch):
+    monkeypatch.setattr(items, "PAGE_SIZE", 2)
+    submit(*(warranty(f"w{n}", 24 + n % 2) for n in range(5)), *({"id": f"n{n}", "answer": "Hi!"} for n in range(4)))
+    pages = [items.page(ann, "default", Filter(), order)]
+    while pages[-1].next:
+        pages.append(items.page(ann, "default", Filter(), order, pages[-1].next))
+    rows = [row for page in pages for row in page.rows]
+    assert len({row.id for row in rows}) == len(rows) == pages[0].matching == 9
+
+    name, descending = items.ORDERS[order]
+    values = [row.ratios[name] if name in row.ratios else getattr(row, name) for row in rows]
+    known = sorted((value for value in values if value is not None), reverse=descending)
+    assert values == known + [None] * (9 - len(known))
+
+
+@pytest.mark.parametrize(
+    ("search", "found"),
+    [
+        ("退款", {"zh"}),
+        ("ＫＥＴＴＬＥ how", {"en"}),
+        ("100%", {"odd"}),
+        ("%", {"odd"}),
+        ("_", set()),
+        ("'; --", set()),
+        ("ZH", {"zh"}),
+    ],
+)
+def test_search_finds_words_as_text(submit, warranty, ann, search, found):
+    submit(warranty("en"), {"id": "zh", "answer": "退款将原路退回。"}, {"id": "odd", "answer": "It is 100% cotton."})
+    assert {row.id for row in items.page(ann, "default", Filter(search=search)).rows} == found
