@@ -1,0 +1,55 @@
+"""Every error as one shape, with its status."""
+
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from starlette.datastructures import Headers
+from starlette.exceptions import HTTPException
+
+from services.decoding import storable
+from services.errors import Conflict, Forbidden, NotFound, ProofdeskError, SignedOut, Unavailable
+
+
+class TooLarge(ProofdeskError):
+    """Over a stated limit."""
+
+
+class Error(BaseModel):
+    error: str  # a fixed word for programs
+    message: str
+
+
+_STATUSES = {SignedOut: 401, Forbidden: 403, NotFound: 404, Conflict: 409, TooLarge: 413, Unavailable: 503}
+
+ERRORS: dict[int | str, dict[str, Any]] = {status: {"model": Error} for status in (400, *_STATUSES.values(), 422)}
+
+
+def language_of(headers: Headers) -> str:
+    return "zh" if headers.get("accept-language", "").lower().startswith("zh") else "en"
+
+
+def response(error: ProofdeskError, headers: Headers) -> JSONResponse:
+    status = _STATUSES.get(type(error), 422)
+    extra = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "5"}}.get(status)
+    return JSONResponse({"error": error.kind, "message": storable(error.message(language_of(headers)))}, status, extra)
+
+
+def handle_errors(api: FastAPI) -> None:
+    @api.exception_handler(ProofdeskError)
+    def known(request: Request, error: ProofdeskError) -> JSONResponse:
+        return response(error, request.headers)
+
+    @api.exception_handler(RequestValidationError)
+    def invalid(request: Request, error: RequestValidationError) -> JSONResponse:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"]))
+        return response(ProofdeskError("bad_request", field=field, cause=first["msg"]), request.headers)
+
+    @api.exception_handler(HTTPException)
+    def other(request: Request, error: HTTPException) -> JSONResponse:
+        if isinstance(error.__cause__, TooLarge):  # FastAPI wraps what goes wrong while it reads a body
+            return response(error.__cause__, request.headers)
+        return JSONResponse({"error": "http", "message": error.detail}, error.status_code, error.headers)

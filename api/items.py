@@ -1,0 +1,118 @@
+"""Items, the queue and rulings."""
+
+import datetime as dt
+import json
+from dataclasses import asdict, replace
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+
+from api import shapes
+from api.door import MOST_MEGABYTES, Call
+from api.errors import TooLarge
+from services import audit, erasing, integration, items, review
+from services.checking.critique import Route, Tier
+from services.decoding import storable
+from services.errors import ProofdeskError
+
+MOST_ROWS = 1000
+
+_SUBMISSION = {
+    "type": "object",
+    "properties": {name: {"type": "string"} for name in ("id", "question", "answer")} | {"contexts": {"type": "array"}},
+    "example": {"id": "t-81", "answer": "It lasts 36 months.", "contexts": ["The warranty lasts 24 months."]},
+}
+_ROWS = {"anyOf": [_SUBMISSION, {"type": "array", "items": _SUBMISSION, "maxItems": MOST_ROWS}]}
+
+router = APIRouter(tags=["items"])
+
+
+async def _rows(request: Request) -> list[Any]:
+    """Read here and not by a model, so that one bad row is refused while the others go in."""
+    try:
+        body = json.loads(await request.body())
+    except (ValueError, RecursionError) as error:
+        raise ProofdeskError("bad_request", field="body", cause=str(error)[:200]) from None
+    if not isinstance(body, dict | list):
+        raise ProofdeskError("bad_request", field="body", cause="it is not a JSON object or list")
+    if isinstance(body, list) and len(body) > MOST_ROWS:
+        raise TooLarge("too_many_rows", limit=MOST_ROWS)
+    return body if isinstance(body, list) else [body]
+
+
+async def _narrowed(
+    language: Literal["en", "zh"] | None = None, tier: Tier | None = None, tag: str | None = None
+) -> items.Filter:
+    return items.Filter(language=language, tier=tier, tag=tag)
+
+
+Narrowed = Annotated[items.Filter, Depends(_narrowed)]
+
+
+@router.post(
+    "/items",
+    response_model=shapes.Submitted,
+    description=f"One submission, or up to {MOST_ROWS:,} in {MOST_MEGABYTES} MB. A repeat changes nothing.",
+    openapi_extra={"requestBody": {"required": True, "content": {"application/json": {"schema": _ROWS}}}},
+)
+def submit(call: Call, rows: Annotated[list[Any], Depends(_rows)], wait: bool = False) -> object:
+    submitted = integration.submit(call.actor, call.project, rows, wait=wait, language=call.language)
+    return {"items": submitted.items, "refused": storable(submitted.refused)}
+
+
+@router.get("/items", response_model=shapes.Page)
+def list_items(
+    call: Call,
+    narrowed: Narrowed,
+    state: Annotated[str | None, Query(pattern=f"^({'|'.join(items.STATES)})$")] = None,
+    route: Route | None = None,
+    search: Annotated[str, Query(max_length=200)] = "",
+    after: str | None = None,
+) -> object:
+    """The oldest first, 50 at a time. An item that awaits a blind look is listed as in review, with no route."""
+    narrowed = replace(narrowed, state=state, route=route, search=search)
+    page = items.page(call.actor, call.project, narrowed, "oldest", _cursor(after) if after else None)
+    following = page.next and f"{page.next[0].timestamp():.6f}_{page.next[1]}"
+    return {"items": [asdict(row) for row in page.rows], "total": page.matching, "next": following}
+
+
+@router.post("/queue/next", response_model=shapes.Task, responses={204: {"description": "Nothing is waiting"}})
+def next_task(call: Call, narrowed: Narrowed) -> object:
+    """Leases the caller's next task for 10 minutes. Asked again, it renews the lease and gives the same one."""
+    return integration.next_task(call.actor, call.project, narrowed, call.language) or Response(status_code=204)
+
+
+@router.post("/items/{id:path}/rulings", response_model=shapes.Item)
+def rule(call: Call, id: str, body: shapes.NewRuling) -> object:
+    """On the draft that the caller leased. An identical retry gives 200. A newer draft or another's lease gives 409."""
+    integration.rule(call.actor, call.project, id, review.parse(body.model_dump(exclude={"task"})), body.task)
+    return integration.item(call.actor, call.project, id, call.language)
+
+
+@router.post("/items/{id:path}/skip", status_code=204)
+def skip(call: Call, id: str) -> None:
+    integration.skip(call.actor, call.project, id)
+
+
+@router.get("/items/{id:path}", response_model=shapes.Item)
+def get_item(call: Call, id: str) -> object:
+    return integration.item(call.actor, call.project, id, call.language)
+
+
+@router.delete("/items/{id:path}", status_code=204)
+def erase(call: Call, id: str) -> None:
+    """Erases all of its text for good. It needs an admin."""
+    erasing.erase(call.actor, call.project, id)
+
+
+@router.get("/audits/{id:path}")
+def audit_report(call: Call, id: str, version: str | None = None) -> dict[str, Any]:
+    return audit.report(call.actor, call.project, id, version, call.language)
+
+
+def _cursor(after: str) -> items.Cursor:
+    try:
+        seconds, id = after.split("_")
+        return dt.datetime.fromtimestamp(float(seconds), dt.UTC), min(max(0, int(id)), 2**31 - 1)
+    except (ValueError, OverflowError, OSError):
+        raise ProofdeskError("bad_request", field="after", cause="it is not the `next` of a page") from None

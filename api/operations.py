@@ -1,0 +1,69 @@
+"""Assurance, webhooks, health and metrics."""
+
+from typing import Literal
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel
+
+from api import shapes
+from api.door import Call, Caller, Number
+from api.errors import ERRORS
+from services import assurance, metrics, webhooks
+from services.jobs import presence
+from services.sampling import Period
+
+of_project, of_server = APIRouter(tags=["operations"]), APIRouter(tags=["operations"], responses=ERRORS)
+
+
+class NewWebhook(BaseModel):
+    url: str
+    topics: list[webhooks.Topic] = list(webhooks.TOPICS)
+
+
+class AddedWebhook(BaseModel):
+    id: int
+    secret: str
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+    workers: int
+
+
+@of_project.get("/assurance", response_model=shapes.Assurance)
+def get_assurance(call: Call) -> object:
+    """Over the drafts that were routed to auto at intake."""
+    found, status = assurance.estimates(call.actor, call.project, Period()), assurance.status(call.actor, call.project)
+    counts = {
+        name: getattr(found, name) for name in ("auto_approved", "spot_checked", "wrong", "upper_bound", "covered")
+    }
+    return counts | {"standing": status.label, "error_budget": status.budget}
+
+
+@of_project.get("/webhooks")
+def list_webhooks(call: Call) -> list[webhooks.Receiver]:
+    return webhooks.listed(call.actor, call.project)
+
+
+@of_project.post("/webhooks")
+def add_webhook(call: Call, body: NewWebhook) -> AddedWebhook:
+    """The signing secret is shown only now."""
+    id, secret = webhooks.add(call.actor, call.project, body.url, body.topics)
+    return AddedWebhook(id=id, secret=secret)
+
+
+@of_project.delete("/webhooks/{id}", status_code=204)
+def remove_webhook(call: Call, id: Number) -> None:
+    webhooks.remove(call.actor, call.project, id)
+
+
+@of_server.get("/health")
+def health() -> Health:
+    """It needs no token, and gives 503 while the database cannot be read."""
+    return Health(workers=len(presence.living()))
+
+
+@of_server.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+def get_metrics(actor: Caller) -> Response:
+    """For Prometheus, of the projects that the token can read."""
+    return Response(metrics.as_text(actor), media_type="text/plain; version=0.0.4")

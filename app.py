@@ -1,0 +1,61 @@
+"""Wires the server and lists the pages."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+
+import streamlit as st
+from starlette.middleware import Middleware
+from starlette.routing import Mount
+from starlette.staticfiles import StaticFiles
+
+from api import api
+from pages.widgets import downloads, frame, signing_in
+from pages.widgets.guard import Guard
+from services import jobs
+
+MENUS = {
+    "": [
+        frame.Page("overview", "pages.overview", ":material/monitoring:"),
+        frame.Page("review", "pages.review", ":material/rate_review:", "reviewer"),
+        frame.Page("items", "pages.items", ":material/table_rows:"),
+        frame.Page("item", "pages.item"),
+        frame.Page("assurance", "pages.assurance", ":material/verified:"),
+        frame.Page("knowledge", "pages.knowledge", ":material/school:"),
+    ],
+    "data": [
+        frame.Page("ask", "pages.ask", ":material/edit_note:", "reviewer"),
+        frame.Page("import", "pages.upload", ":material/upload:", "reviewer"),
+        frame.Page("export", "pages.export", ":material/download:", "lead"),
+        frame.Page("sources", "pages.sources", ":material/library_books:"),
+        frame.Page("requests", "pages.requests", ":material/pending_actions:"),
+    ],
+    "setup": [
+        frame.Page("policy", "pages.policy", ":material/rule:", "lead"),
+        frame.Page("settings", "pages.settings", ":material/settings:", "admin"),
+        frame.Page("team", "pages.team", ":material/group:", "admin"),
+    ],
+}
+
+
+def main() -> None:
+    frame.run(MENUS)
+
+
+@asynccontextmanager
+async def lifespan(_app: st.App) -> AsyncIterator[None]:
+    with jobs.worker():
+        yield
+
+
+app = st.App(
+    main,
+    routes=[
+        Mount("/ui", StaticFiles(directory=frame.STATIC)),
+        Mount("/api/v1", api),
+        signing_in.ROUTE,
+        downloads.ROUTE,
+    ],
+    middleware=[Middleware(Guard)],
+    lifespan=lifespan,
+    on_script_error=frame.show_error,
+)

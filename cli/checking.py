@@ -1,0 +1,73 @@
+"""`proofdesk check`, and what it shares with `proofdesk eval`. Neither stores anything."""
+
+import argparse
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+import cli
+from cli.terminal import opened, printable, say
+from services import checks, explain, intake, policy, sources
+from services.errors import ProofdeskError
+from services.reports.export import json_line
+from services.wording import translate
+
+
+def check(arguments: argparse.Namespace) -> int:
+    tally: Counter[str] = Counter()
+    setup = set_up(arguments.policy, arguments.checker, list(documents(arguments.sources, tally)))
+    for batch in batches(arguments, tally, checks.batch_size(setup.policy)):
+        for row, checked in zip(batch, checks.run_all([row.as_draft() for row in batch], setup), strict=True):
+            result = explain.check_json(row.item_id, checked.draft, checked.check)
+            print(json_line(result) if arguments.json else printable(_summary(result)))
+            tally[result["route"]] += 1
+    say_what_was_spent(setup)
+    say(translate("cli.checked", auto=tally["auto"], review=tally["review"], refused=tally["refused"]))
+    return cli.ROWS_REFUSED if tally["refused"] else cli.DONE
+
+
+def set_up(policy_file: Path | None, checker: str | None, files: Sequence[sources.File]) -> checks.Setup:
+    chosen = policy.parse(policy_file.read_bytes() if policy_file else {})
+    chosen = chosen.model_copy(update={"checker": checker or chosen.checker})
+    chosen.prepare()
+    library = sources.unstored(files, chosen.glossary) if files else None
+    return checks.Setup(chosen, library, depth="every_item" if checker else "by_tier")
+
+
+def say_what_was_spent(setup: checks.Setup) -> None:
+    if (spent := setup.caller.ledger.spent()).calls:
+        cost = translate("cli.cost", cost=spent.cost) if spent.cost else ""
+        say(translate("cli.calls", calls=spent.calls, tokens=spent.tokens) + cost)
+
+
+def documents(folder: Path | None, tally: Counter[str]) -> Iterator[sources.File]:
+    for file in sources.read_folder(folder) if folder else ():
+        if isinstance(file, ProofdeskError):
+            say(file.message())
+            tally["refused"] += 1
+        else:
+            yield file
+
+
+def mapping_of(arguments: argparse.Namespace) -> intake.Mapping:
+    return intake.Mapping.parse(arguments.map, arguments.dates and arguments.dates == "day-first")
+
+
+def batches(arguments: argparse.Namespace, tally: Counter[str], size: int) -> Iterator[list[intake.Submission]]:
+    with opened(arguments.file) as file:
+        rows = intake.read(file, mapping_of(arguments))
+        while batch := list(islice(rows, size)):
+            for refusal in (row for row in batch if isinstance(row, intake.Refusal)):
+                say(refusal.message())
+                tally["refused"] += 1
+            yield [row for row in batch if isinstance(row, intake.Submission)]
+
+
+def _summary(result: dict[str, Any]) -> str:
+    risk = "n/a" if result["risk"] is None else f"{result['risk']:.0%}"
+    lines = [f"{result['route']:6}  risk {risk:>4}  {result['id']}"]
+    lines += [f"        {reason}" for reason in result["reasons"]]
+    lines += [f"        fix: {finding['fix']}" for finding in result["findings"] if finding["fix"]]
+    return "\n".join(lines)

@@ -1,0 +1,92 @@
+"""`proofdesk import` and `proofdesk export`."""
+
+import argparse
+import datetime as dt
+import sys
+import time
+from collections import Counter
+from pathlib import Path
+
+import cli
+from cli.checking import documents, mapping_of
+from cli.terminal import opened, replaced, say
+from services import accounts, importing, policy, projects, sources
+from services.errors import ProofdeskError
+from services.reports import export as exports
+from services.wording import translate
+
+
+def import_file(arguments: argparse.Namespace) -> int:
+    progress = importing.Progress()
+    shown = time.monotonic()
+
+    def show() -> None:
+        nonlocal shown
+        if time.monotonic() - shown >= 1:
+            say(progress.status())
+            shown = time.monotonic()
+
+    actor, tally, mapping = accounts.local_actor(), Counter[str](), mapping_of(arguments)
+    refused_file: Path | None = arguments.refused
+    with opened(arguments.file) as file:
+        if refused_file and refused_file.resolve() == Path(arguments.file).resolve():
+            raise ProofdeskError("refused_is_input")
+        if arguments.checker:
+            chosen = policy.choose_checker(actor, arguments.project, arguments.checker)
+            say(translate("cli.checker_chosen", checker=chosen.checker, version=chosen.version))
+        for document in documents(arguments.sources, tally):
+            added = sources.add(actor, arguments.project, document, sources.Description())
+            say(translate(f"library.{added.outcome}", name=document.name, count=len(added.rechecked)))
+        upload = importing.Upload(file, Path(arguments.file).name, mapping)
+        importing.import_file(actor, arguments.project, upload, progress, show)
+
+    refused = progress.refused
+    for refusal in refused.listed:
+        say(refusal.message())
+    if len(refused) > len(refused.listed):
+        say(translate("cli.more_refused", count=len(refused) - len(refused.listed)))
+    if any(each.error.kind == "row_no_answer" for each in refused.listed) and not importing.can_draft(
+        actor, arguments.project
+    ):
+        say(translate("cli.drafting_needs_model"))
+    if progress.renamed:
+        say(translate("cli.read_as", pairs=", ".join(f"{own}={name}" for name, own in progress.renamed.items())))
+    say("\n".join([progress.summary(), *progress.warnings()]))
+    if refused_file:
+        with replaced(refused_file) as file:
+            refused.write(file)
+    return cli.ROWS_REFUSED if refused or tally["refused"] else cli.DONE
+
+
+def export(arguments: argparse.Namespace) -> int:
+    actor = accounts.local_actor()
+    known = [project.name for project in projects.listed(actor)]
+    if arguments.project not in (*known, projects.DEFAULT):
+        # A slip in the name must not pass for "nothing is approved".
+        say(translate("cli.no_such_project", project=arguments.project, known=", ".join(known) or "-"))
+    output: Path | None = arguments.output
+    suffix = output.suffix.lower()[1:] if output else ""
+    selection = exports.Selection(
+        arguments.what,
+        arguments.format or (suffix if suffix in ("csv", "xlsx") else "jsonl"),
+        since=arguments.since and _midnight(arguments.since),
+        before=arguments.until and _midnight(arguments.until) + dt.timedelta(days=1),
+        by_people=arguments.by_people,
+        only_new=arguments.new,
+    )
+    if output:
+        with replaced(output) as file:
+            written = exports.write(actor, arguments.project, selection, file)
+    elif selection.format == "xlsx" and sys.stdout.isatty():
+        raise ProofdeskError("export_to_terminal")
+    else:
+        written = exports.write(actor, arguments.project, selection, sys.stdout.buffer)
+    say(translate("cli.exported", what=translate(f"export_what.{selection.what}"), count=written.rows))
+    if written.cut_cells:
+        say(translate("export.cut", count=written.cut_cells))
+    return cli.DONE
+
+
+def _midnight(day: dt.date) -> dt.datetime:
+    """In UTC, as the exported times are."""
+    return dt.datetime.combine(min(day, dt.date(9000, 1, 1)), dt.time(), dt.UTC)

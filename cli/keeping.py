@@ -1,0 +1,31 @@
+"""`proofdesk backup`, `restore`, `copy` and `erase`."""
+
+import argparse
+
+import cli
+from cli.terminal import say
+from services import accounts, backups, erasing
+from services.wording import translate
+
+
+def back_up(arguments: argparse.Namespace) -> int:
+    backups.back_up(arguments.file)
+    say(translate("keeping.backed_up", path=arguments.file))
+    return cli.DONE
+
+
+def restore(arguments: argparse.Namespace) -> int:
+    saved = backups.restore(arguments.file, replace=arguments.replace)
+    say(translate("keeping.replaced" if saved else "keeping.restored", path=saved))
+    return cli.DONE
+
+
+def copy(arguments: argparse.Namespace) -> int:
+    say(translate("keeping.copied", count=backups.copy_to(arguments.url)))
+    return cli.DONE
+
+
+def erase(arguments: argparse.Namespace) -> int:
+    erasing.erase(accounts.local_actor(), arguments.project, arguments.id)
+    say(translate("keeping.erased"))
+    return cli.DONE

@@ -1,0 +1,93 @@
+"""Export: what to take out, in which format, and who took what before."""
+
+import datetime as dt
+from functools import partial
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from pages.widgets import downloads
+from pages.widgets.visit import Visit
+from services.reports import export
+
+
+def show(visit: Visit) -> None:
+    st.title(visit.t("page.export"), anchor=False)
+    form, shown = st.columns([2, 5], gap="large")
+    with form:
+        selection = _selection(visit)
+        count = export.count(visit.actor, visit.project, selection)
+        suffix = selection.format if selection.format in ("csv", "xlsx") else "jsonl"
+        tuning = "" if suffix == selection.format else f"-{selection.format}"
+        downloads.button(
+            visit,
+            visit.t("export.download", format=selection.format.upper()),
+            f"{visit.project}-{selection.what}{tuning}.{suffix}",
+            partial(export.write, visit.actor, visit.project, selection),
+            type="primary",
+            icon=":material/download:",
+            disabled=not count,
+        )
+    with shown:
+        st.subheader(visit.t("export.count", count=count), anchor=False)
+        st.caption(visit.t(f"export_about.{selection.what}"))
+        if count:
+            _preview(visit, selection)
+        elif selection == export.Selection():
+            st.info(visit.t("export.empty"))
+            with st.container(horizontal=True):
+                visit.link("review", "link.review")
+                visit.link("import", "link.import")
+        _log(visit)
+
+
+def _selection(visit: Visit) -> export.Selection:
+    what = st.selectbox(visit.t("export.what"), export.KINDS, format_func=lambda name: visit.t(f"export_what.{name}"))
+    formats = export.KINDS[what].formats
+    captions = [visit.t(f"export_format.{name}") for name in formats]
+    format = st.radio(visit.t("export.format"), formats, format_func=str.upper, captions=captions)
+    if not export.KINDS[what].query:
+        return export.Selection(what, format)
+    days = [
+        column.date_input(visit.t(f"export.{name}"), None, format="YYYY-MM-DD")
+        for name, column in zip(("since", "until"), st.columns(2), strict=True)
+    ]
+    since, until = (dt.datetime.combine(day, dt.time(), visit.zone) if day else None for day in days)
+    by_people = what == "answers" and st.checkbox(visit.t("export.by_people"))
+    only_new = st.checkbox(visit.t("export.only_new"), help=visit.t("export.only_new_help"))
+    return export.Selection(what, format, since, until and until + dt.timedelta(days=1), by_people, only_new)
+
+
+def _preview(visit: Visit, selection: export.Selection) -> None:
+    if selection.format in ("sft", "dpo"):
+        st.json(export.preview(visit.actor, visit.project, selection, 1), expanded=4)
+        return
+    rows = export.preview(visit.actor, visit.project, selection)
+    columns = [name for name in export.KINDS[selection.what].columns if name not in ("scorecard", "evidence")]
+    st.dataframe(
+        pd.DataFrame([[_text(row[name]) for name in columns] for row in rows], columns=columns), hide_index=True
+    )
+
+
+def _text(value: Any) -> str:
+    return "" if value is None else (value if isinstance(value, str) else export.json_line(value))[:300]
+
+
+def _log(visit: Visit) -> None:
+    if not (earlier := export.log(visit.actor, visit.project)):
+        return
+    st.subheader(visit.t("export.log"), anchor=False)
+    rows = [
+        (
+            visit.time(each.created_at),
+            each.actor,
+            visit.t(f"export_what.{each.what}"),
+            each.format.upper(),
+            "; ".join(visit.t(f"export_filter.{name}", value=value) for name, value in each.filters.items()),
+            f"{each.rows:,}" if each.is_complete else visit.t("export.broke_off", count=each.rows),
+        )
+        for each in earlier
+    ]
+    table = pd.DataFrame(rows, columns=visit.t("export.log_columns").split(" / "))
+    st.dataframe(table, hide_index=True, height=min(250, 38 + 35 * len(rows)))

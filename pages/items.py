@@ -1,0 +1,163 @@
+"""Items: every item in a grid, with bulk actions."""
+
+from dataclasses import replace
+from typing import Any, get_args
+
+import pandas as pd
+import streamlit as st
+from st_aggrid import AgGrid, JsCode
+
+from pages.widgets import filters
+from pages.widgets.visit import Visit
+from services import items, review, team
+from services.checking import scorecard
+
+# textContent, so that an id stays text.
+_LINK = JsCode("""
+class ItemLink {
+  init({ value, data }) {
+    this.link = Object.assign(document.createElement("a"), { textContent: value, href: data.url, target: "_blank" });
+    this.link.style.cssText = "color: inherit; text-decoration: underline";
+  }
+  getGui() { return this.link }
+}""")
+
+
+def show(visit: Visit) -> None:
+    st.title(visit.t("page.items"), anchor=False)
+    with st.container(horizontal=True):
+        label = visit.t("items.search")
+        search = st.text_input(
+            label,
+            key="q",
+            bind="query-params",
+            placeholder=label,
+            label_visibility="collapsed",
+            icon=":material/search:",
+        )
+        state = filters.choice(visit, "state", items.STATES, width=190)
+        route = filters.choice(visit, "route", ["auto", "review"], width=135)
+        narrowed = replace(filters.language_tier_and_tag(visit), state=state, route=route, search=search)
+        order = filters.choice(visit, "order", list(items.ORDERS), width=200) or "newest"
+    narrowed = filters.from_a_chart(visit, narrowed)
+
+    # The cursor of each page so far, which a new filter or order starts afresh.
+    if st.session_state.get("items-query") != (query := (visit.project, narrowed, order)):
+        st.session_state["items-query"], st.session_state["items-cursors"] = query, [None]
+    cursors = st.session_state["items-cursors"]
+    page = items.page(visit.actor, visit.project, narrowed, order, cursors[-1])
+    if not page.rows and len(cursors) > 1:  # a bulk action emptied the last page
+        cursors.pop()
+        st.rerun()
+    if not page.rows:
+        st.info(visit.t("items.empty" if narrowed == items.Filter() else "items.none_match"))
+        visit.link("import", "link.import")
+        return
+
+    toolbar = st.container(horizontal=True, vertical_alignment="center")
+    selected = _grid(visit, page.rows)
+    with toolbar:
+        if visit.may("lead"):
+            _bulk_actions(visit, selected)
+        st.space("stretch")
+        first = (len(cursors) - 1) * items.PAGE_SIZE
+        st.caption(
+            visit.t("items.range", first=first + 1, last=first + len(page.rows), total=page.matching), width="content"
+        )
+        st.button(visit.t("items.previous"), disabled=len(cursors) == 1, on_click=cursors.pop)
+        st.button(visit.t("items.next"), disabled=page.next is None, on_click=cursors.append, args=(page.next,))
+    if page.hides or any(row.route is None and row.state != "pending" for row in page.rows):
+        st.caption(visit.t("items.blind_left_out" if page.hides else "items.blind"))
+
+
+def _grid(visit: Visit, rows: list[items.Row]) -> dict[str, int]:
+    """Draws the page, and gives the ticked items with the draft that was shown of each."""
+    widths = {
+        "id": 140,
+        "state": 130,
+        "route": 80,
+        "risk": 62,
+        **dict.fromkeys(scorecard.DIMENSIONS, 88),
+        "total": 64,
+        "created": 132,
+    }
+    columns: list[dict[str, Any]] = [
+        {
+            "field": name,
+            "headerName": visit.t(f"dimension.{name}" if name in scorecard.DIMENSIONS else f"column.{name}"),
+        }
+        | ({"width": widths[name]} if name in widths else {"flex": 1, "minWidth": 110, "tooltipField": name})
+        for name in ("id", "question", "answer", *list(widths)[1:])
+    ]
+    columns[0]["cellRenderer"] = _LINK
+    grid = AgGrid(
+        pd.DataFrame([_cells(visit, row) for row in rows]),
+        {
+            "columnDefs": columns,
+            # The order is SQL's: a header's own sort would turn only this page.
+            "defaultColDef": {"sortable": False, "filter": False, "resizable": True, "cellDataType": False},
+            "rowSelection": {"mode": "multiRow"},
+            "selectionColumnDef": {"width": 40},
+            "enableCellTextSelection": True,
+        },
+        height=min(620, 52 + 29 * max(3, len(rows))),
+        # Only the options are searched for code. As JSON the rows would travel among them, users' text included.
+        allow_unsafe_jscode=True,
+        use_json_serialization=False,
+        update_on=["selectionChanged"],
+        custom_css={".ag-cell, .ag-header-cell": {"padding-left": "8px", "padding-right": "4px"}},
+        # The grid's selection goes stale when its rows change under one key.
+        key=f"grid-{hash((visit.language, *((row.id, row.draft_id, row.state) for row in rows)))}",
+    )
+    ticked = set() if grid.selected_rows is None else {int(id) for id in grid.selected_rows["draft_id"]}
+    return {row.id: row.draft_id for row in rows if row.draft_id in ticked}
+
+
+def _cells(visit: Visit, row: items.Row) -> dict[str, object]:
+    scores = {name: ratio if ratio is None else scorecard.out_of_ten(name, ratio) for name, ratio in row.ratios.items()}
+    return {
+        "id": row.id,
+        "url": visit.item_url(row.id),
+        "draft_id": row.draft_id,
+        "question": row.question,
+        "answer": row.answer,
+        "state": visit.t(f"state.{row.state}"),
+        "route": visit.t(f"route.{row.route}") if row.route else "",
+        "risk": "" if row.risk is None else f"{min(row.risk, 0.99):.0%}",
+        **{
+            name: visit.t("counts.none") if s is None else f"{round(s, 1):g}"
+            for name, s in (scores | {"total": row.total}).items()
+        },
+        "created": visit.time(row.created_at),
+    }
+
+
+def _bulk_actions(visit: Visit, selected: dict[str, int]) -> None:
+    for action in get_args(review.BulkAction):
+        if st.button(visit.t(f"bulk.{action}"), disabled=not selected):
+            st.dialog(visit.t(f"bulk.{action}"))(_confirm)(visit, selected, action)
+    if st.button(visit.t("bulk.assign"), disabled=not selected):
+        st.dialog(visit.t("bulk.assign"))(_assign)(visit, selected)
+    st.caption(visit.t("items.selected", count=len(selected)) if selected else visit.t("items.select"), width="content")
+    if message := st.session_state.pop("bulk-outcome", None):
+        st.toast(message)
+
+
+def _assign(visit: Visit, selected: dict[str, int]) -> None:
+    names = [member.name for member in team.members(visit.actor, visit.project) if member.role != "viewer"]
+    label, anyone = visit.t("bulk.assign_to"), visit.t("bulk.anyone")
+    reviewer = st.selectbox(label, names, None, placeholder=anyone, accept_new_options=visit.actor.is_guest)
+    if st.button(visit.t("bulk.go", count=len(selected)), type="primary"):
+        done = review.assign(visit.actor, visit.project, selected, reviewer)
+        st.session_state["bulk-outcome"] = visit.t("bulk.assigned", done=done, left=len(selected) - done)
+        st.rerun()
+
+
+def _confirm(visit: Visit, selected: dict[str, int], action: review.BulkAction) -> None:
+    st.write(visit.t("bulk.confirm_reopen" if action == "reopen" else "bulk.confirm", count=len(selected)))
+    note = None if action == "reopen" else st.text_input(visit.t("bulk.note"))
+    if st.button(visit.t("bulk.go", count=len(selected)), type="primary"):
+        outcome = review.in_bulk(visit.actor, visit.project, selected, action, note)
+        key = "bulk.partly_done" if outcome.left else "bulk.done"
+        st.session_state["bulk-outcome"] = visit.t(key, done=outcome.done, left=outcome.left)
+        st.rerun()

@@ -1,0 +1,88 @@
+"""What needs ops today: alerts, each with what to do, and the way to tune them."""
+
+from typing import Any
+
+import streamlit as st
+
+from pages.overview.scope import Scope
+from pages.widgets import filters
+from pages.widgets.visit import Visit, literal
+from services import slicing
+from services.errors import ProofdeskError
+from services.reports import alerts
+from services.reports.periods import Period
+
+_MEASURES = {
+    "rise": "faulted",
+    "traceability": "traceability_precision",
+    "gap": "evidence_density",
+    "rejects_many": "flagged",
+    "rejects_few": "auto",
+}
+_PAGES = {"budget": "assurance", "overdue": "review", "requests": "requests", "closure": "sources"}
+_SHARES = ("rejects_under", "rejects_over", "density_under", "traceability_drop", "closure_under")
+
+
+def show(scope: Scope) -> None:
+    visit = scope.visit
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(visit.t("overview.needs"), anchor=False)
+        if st.button(visit.t("alerts.tune"), icon=":material/tune:", type="tertiary"):
+            st.dialog(visit.t("alerts.tune_title"), width="medium")(_tune)(visit)
+    found = alerts.current(*scope.asker, visit.zone)
+    waiting = [alert for alert in found if not alert.acknowledged_by]
+    if not waiting:
+        st.success(visit.t("alerts.none"), icon=":material/check_circle:")
+    for alert in waiting:
+        _card(scope, alert)
+    for alert in (alert for alert in found if alert.acknowledged_by):
+        st.caption(visit.t("alerts.acknowledged", alert=_title(visit, alert), name=literal(str(alert.acknowledged_by))))
+
+
+def _title(visit: Visit, alert: alerts.Alert) -> str:
+    return visit.t(f"alert.{alert.kind}", slice=literal(filters.slice_label(visit, alert.slice)), **alert.values)
+
+
+def _card(scope: Scope, alert: alerts.Alert) -> None:
+    visit, recent = scope.visit, Period.of_last(alerts.RECENT_DAYS, scope.visit.zone)
+    with st.container(border=True, gap="xsmall"):
+        st.markdown(f":orange[:material/warning:] **{_title(visit, alert)}**")
+        st.caption(visit.t(f"alert_advice.{alert.kind}", **alert.values))
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            if alert.kind == "rise":
+                visit.link("overview", "alerts.chart", view="slices", by=slicing.parts(alert.slice)[0])
+            if measure := _MEASURES.get(alert.kind):
+                visit.link("items", "alerts.items", **scope.items_query(recent, alert.slice, measure=measure))
+            else:
+                visit.link(_PAGES[alert.kind], f"page.{_PAGES[alert.kind]}")
+            st.space("stretch")
+            st.button(
+                visit.t("alerts.acknowledge"),
+                key=f"acknowledge-{alert.kind}-{alert.slice}",
+                type="tertiary",
+                on_click=alerts.acknowledge,
+                args=(*scope.asker, alert),
+            )
+
+
+def _tune(visit: Visit) -> None:
+    before, values = alerts.settings(visit.actor, visit.project), dict[str, Any]()
+    with st.form("alerts", border=False):
+        places = st.columns(2)
+        for position, (name, value) in enumerate(before.model_dump(exclude={"off"}).items()):
+            label, place = visit.t(f"alert_setting.{name}"), places[position % 2]
+            if name in _SHARES:
+                values[name] = place.number_input(label, 0.0, 100.0, value * 100.0, 1.0, "%g") / 100
+            else:
+                values[name] = place.number_input(label, 1, value=value)
+        off = [kind for kind in alerts.KINDS if kind in before.off]
+        values["off"] = st.multiselect(
+            visit.t("alert_setting.off"), alerts.KINDS, off, lambda kind: visit.t(f"alert_name.{kind}"), placeholder=" "
+        )
+        if st.form_submit_button(visit.t("alerts.save"), type="primary"):
+            try:
+                alerts.tune(visit.actor, visit.project, values)
+            except ProofdeskError as error:
+                st.error(literal(error.message(visit.language)))
+            else:
+                st.rerun()

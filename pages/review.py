@@ -1,0 +1,136 @@
+"""Review: one task at a time, by keyboard."""
+
+from dataclasses import asdict
+from typing import Any
+
+import streamlit as st
+
+from pages.widgets import filters, screen
+from pages.widgets.visit import Visit
+from services import deepening, items, lessons, llm, pipeline, review
+from services.drafts import sha256
+from services.errors import ProofdeskError
+
+_KEY = "review-screen"
+
+
+def show(visit: Visit) -> None:
+    with st.container(key="queue-filters", horizontal=True, width="content"):
+        narrowed = filters.language_tier_and_tag(visit)
+    before, was_narrowed = st.session_state.get("review-context", (visit, items.Filter()))
+    st.session_state["review-context"] = visit, narrowed
+    if (before.actor, before.project, was_narrowed) != (visit.actor, visit.project, narrowed):
+        review.put_back(before.actor, before.project)
+    _queue(visit, narrowed)
+
+
+@st.fragment
+def _queue(visit: Visit, narrowed: items.Filter) -> None:
+    # A command is state, not a trigger, so that a rerun which overtakes another cannot lose it.
+    command = st.session_state.get(_KEY, {}).get("command")
+    if command and command["id"] != st.session_state.get("review-reply", {}).get("id"):
+        st.session_state["review-reply"] = {"id": command["id"], "error": _carry_out(visit, command)}
+
+    counts = review.counts(visit.actor, visit.project, narrowed)
+    task_id = review.next_task(visit.actor, visit.project, narrowed) if counts.open else None
+    last = review.last_action(visit.actor, visit.project)
+    data = {
+        "reply": st.session_state.get("review-reply"),
+        "context": [visit.project, visit.actor.name, visit.language, asdict(narrowed)],
+        "queue": visit.t("review.matching" if counts.matching != counts.open else "review.open", **asdict(counts)),
+        "last": last and asdict(last) | {"label": _last_label(visit, last)},
+    }
+    if task_id:
+        data["deeper"] = _deeper(visit, task_id)  # first, so that a check which is done is in the view
+        screen.mount(visit, _KEY, data | _task_data(visit, review.view(visit.actor, visit.project, task_id)))
+        return
+    screen.mount(visit, _KEY, data | {"empty": _why_empty(visit, counts), "skipped": counts.skipped})
+    if not counts.open:
+        with st.container(horizontal=True, horizontal_alignment="center"):
+            visit.link("import", "link.import")
+            visit.link("export", "link.export")
+
+
+def _carry_out(visit: Visit, command: dict[str, Any]) -> str | None:
+    """Gives the error's message, if there is one."""
+    actor, project = visit.actor, visit.project
+    try:
+        if command["type"] == "rule":
+            ruling = review.parse(command["ruling"])
+            review.rule(actor, project, command["task"], ruling, with_duplicates=command["duplicates"])
+        elif command["type"] == "skip":
+            review.skip(actor, project, command["task"])
+        elif command["type"] == "undo":
+            review.undo(actor, project, review.Action(command["decision"], command["item_id"], command["ruling_id"]))
+        elif command["type"] == "deepen" and deepening.begin(actor, project, command["task"]):
+            job = llm.in_background(lambda: deepening.check(actor, project, command["task"]))
+            st.session_state["review-deeper"] = command["task"], job
+        elif command["type"] == "restore":
+            review.restore_skipped(actor, project)
+    except ProofdeskError as error:
+        return error.message(visit.language)
+    return None
+
+
+def _deeper(visit: Visit, task_id: int) -> dict[str, Any] | None:
+    """How the deeper check of this task stands, if one was asked for."""
+    asked_for, job = st.session_state.get("review-deeper", (None, None))
+    if asked_for != task_id:
+        return None
+    if not job.done():
+        return {"is_running": True}
+    try:
+        job.result()
+    except ProofdeskError as error:
+        return {"message": error.message(visit.language)}
+    return {"message": visit.t("review.deeper_done")}
+
+
+def _task_data(visit: Visit, task: review.TaskView) -> dict[str, Any]:
+    draft = screen.draft_data(visit, task.item, task.draft, task.citations_confirmed)
+    if task.is_tie_break:
+        draft["reasons"].insert(0, visit.t("reason.tie_break"))
+    if task.opened_by:
+        draft["reasons"].insert(0, visit.t("reason.reopened", reviewer=task.opened_by))
+    earlier = [
+        visit.t(
+            "review.earlier",
+            decision=visit.t(f"ruled.{ruling.decision}"),
+            reviewer=ruling.reviewer,
+            note=ruling.note or "",
+        )
+        for ruling in task.item.rulings
+        if not ruling.is_undone
+    ]
+    related = [{"id": lesson.id, **lesson.wording.model_dump()} for lesson in task.lessons]
+    return {
+        "draft": draft | {"url": visit.item_url(task.item.id), "earlier": earlier, "lessons": related},
+        "citations": task.citations,
+        "causes": [_cause(visit, cause) for cause in lessons.CAUSES],
+        "lesson_required": task.lesson_required,
+        "request": asdict(task.request) | {"due": task.request.due.isoformat()},
+        "task": task.id,
+        "duplicates": task.duplicates,
+        "storage_key": sha256(f"{visit.project}\n{task.item.id}\n{task.draft.draft.question}"),
+    }
+
+
+def _cause(visit: Visit, cause: str) -> dict[str, Any]:
+    # The screen fills in the claim, since the reviewer may yet mark or change another.
+    prefilled = {part: visit.t(f"prefilled_{part}.{cause}", claim="{claim}") for part in lessons.Wording.model_fields}
+    return {"name": cause, "label": visit.t(f"cause.{cause}"), "lesson": prefilled}
+
+
+def _last_label(visit: Visit, last: review.Action) -> str:
+    key = "review.last_many" if last.items > 1 else "review.last_spot_check" if last.was_spot_check else "review.last"
+    return visit.t(key, decision=visit.t(f"ruled.{last.decision}"), item=last.item_id, others=last.items - 1)
+
+
+def _why_empty(visit: Visit, counts: review.QueueCounts) -> str:
+    if counts.skipped:
+        return visit.t("review.all_skipped", count=counts.skipped)
+    if counts.matching:
+        return visit.t("review.all_leased")
+    if counts.open:
+        return visit.t("review.none_match")
+    return visit.t("review.still_checking" if pipeline.pending(visit.actor, visit.project) else "review.empty")

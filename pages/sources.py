@@ -1,0 +1,127 @@
+"""Sources: the project's library of documents."""
+
+from typing import get_args
+
+import pandas as pd
+import streamlit as st
+
+from pages.widgets import links, recheck
+from pages.widgets.visit import Visit, literal
+from services import explain, sources
+from services.checking.critique import Grade
+from services.errors import ProofdeskError
+
+_MOST_LINES = 500
+
+
+def show(visit: Visit) -> None:
+    st.title(visit.t("page.sources"), anchor=False)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.caption(visit.t("library.intro"))
+        recheck.button(visit)
+    left, right = st.columns(2, gap="large")
+    with left:
+        listing = st.container()
+        if visit.may("lead"):
+            _upload(visit)
+        documents = sources.documents(visit.actor, visit.project)
+        if not documents:
+            listing.info(visit.t("library.empty"))
+            return
+        listing.dataframe(pd.DataFrame(_cells(visit, document) for document in documents), hide_index=True)
+    with right:
+        by_id = {document.id: document for document in documents}
+        chosen = st.selectbox(
+            visit.t("library.choose"), by_id, format_func=lambda id: _label(visit, by_id[id]), key="document"
+        )
+        _document(visit, by_id[chosen])
+
+
+def _label(visit: Visit, document: sources.Document) -> str:
+    return f"{document.name} ({document.fingerprint[:6]}, {visit.time(document.added_at)})"
+
+
+def _cells(visit: Visit, document: sources.Document) -> dict[str, object]:
+    cells = {
+        "name": document.name,
+        "status": visit.t(f"library.{document.status}"),
+        "date": str(document.description.date or ""),
+        "version": document.description.version or "",
+        "grade": visit.t(f"grade.{document.description.grade}"),
+        "parts": document.parts,
+    }
+    return {visit.t(f"library.{name}"): value for name, value in cells.items()}
+
+
+def _description(visit: Visit, key: str, before: sources.Description) -> sources.Description:
+    date, version, grade = st.columns(3)
+    grades = get_args(Grade)
+    return sources.Description(
+        date.date_input(
+            visit.t("library.date"), before.date, min_value="1970-01-01", format="YYYY-MM-DD", key=f"{key}-date"
+        ),
+        version.text_input(visit.t("library.version"), before.version or "", max_chars=60, key=f"{key}-version")
+        or None,
+        grade.selectbox(
+            visit.t("library.grade"),
+            grades,
+            grades.index(before.grade),
+            lambda name: visit.t(f"grade.{name}"),
+            key=f"{key}-grade",
+            help=visit.t("library.grade_help"),
+        ),
+    )
+
+
+def _upload(visit: Visit) -> None:
+    with st.form("add-documents", clear_on_submit=True):
+        files = st.file_uploader(
+            visit.t("library.files"), accept_multiple_files=True, help=visit.t("library.same_name"), max_upload_size=100
+        )
+        description = _description(visit, "new", sources.Description())
+        if not st.form_submit_button(visit.t("library.add"), type="primary"):
+            return
+    for file in files:
+        try:
+            with st.spinner(literal(file.name)):
+                added = sources.add(
+                    visit.actor, visit.project, sources.File.of(file.name, file.getvalue()), description
+                )
+        except ProofdeskError as error:
+            st.error(literal(error.message(visit.language)))
+        else:
+            st.success(literal(visit.t(f"library.{added.outcome}", name=file.name, count=len(added.rechecked))))
+            links.to_items(visit, added.rechecked)
+
+
+def _document(visit: Visit, document: sources.Document) -> None:
+    actor, project = visit.actor, visit.project
+    description = _description(visit, str(document.id), document.description)
+    if description != document.description:
+        sources.describe(actor, project, document.id, description)
+        st.rerun()
+
+    if rechecked := st.session_state.pop("rechecked", None):
+        st.info(visit.t("library.rechecking", count=len(rechecked)))
+    resting = rechecked or sources.approved_on(actor, project, document.id)
+    is_current = document.status == "current"
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(visit.t("library.resting", count=len(resting)), width="stretch")
+        if visit.may("lead") and st.button(visit.t("library.supersede" if is_current else "library.restore")):
+            st.session_state["rechecked"] = sources.set_status(
+                actor, project, document.id, "superseded" if is_current else "current"
+            )
+            st.rerun()
+    links.to_items(visit, resting)
+
+    parts = sources.parts_of(actor, project, document.id)
+    labels = [explain.source_label(part, visit.language) for part in parts]
+    position = (
+        st.selectbox(visit.t("library.part"), range(len(parts)), format_func=labels.__getitem__)
+        if len(parts) > 1
+        else 0
+    )
+    lines = parts[position].text.split("\n")
+    st.code("\n".join(lines[:_MOST_LINES]), None, line_numbers=True, wrap_lines=True, height=300)
+    shown = visit.t("library.shown", count=_MOST_LINES) if len(lines) > _MOST_LINES else ""
+    st.caption(f"{shown} {visit.t('library.fingerprint', fingerprint=document.fingerprint)}")

@@ -1,0 +1,138 @@
+"""What surrounds every page: navigation, the project switcher and errors."""
+
+import importlib
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from pages.widgets import signing_in
+from pages.widgets.visit import REMEMBERED, Visit, literal
+from services import accounts, projects, team
+from services.accounts import Role
+from services.errors import Forbidden, ProofdeskError, SignedOut
+from services.wording import LANGUAGES
+
+STATIC = Path(__file__).parent / "static"
+
+# `st.query_params` would add a history entry on every page, and trap the Back button.
+_KEEP_IN_URL = """
+export default function ({ data }) {
+  const url = new URL(location)
+  for (const [name, value] of Object.entries(data.remembered)) {
+    if (value) url.searchParams.set(name, value)
+    else url.searchParams.delete(name)
+  }
+  history.replaceState(history.state, "", url)
+}
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    address: str
+    module: str
+    icon: str | None = None  # without one, the page is reached by links alone
+    role: Role = "viewer"
+
+    def show(self, visit: Visit) -> None:
+        projects.require(visit.actor, visit.project, self.role)  # a deep link reaches a page that is not listed
+        # Imported on first use. AgGrid registers itself on import, which works only once the server is running.
+        importlib.import_module(self.module).show(visit)
+
+
+def run(menus: Mapping[str, Sequence[Page]]) -> None:
+    """The pages under "" stand in the bar itself, and the first of them is the home page."""
+    pages = [page for menu in menus.values() for page in menu]
+    st.set_page_config("Proofdesk", str(STATIC / "icon.svg"), "wide")
+    st.logo(str(STATIC / "icon.svg"))
+    st.html(STATIC / "page.css")
+    try:
+        visit = _visit()
+    except SignedOut:
+        # Under every address, so that a deep link is still there after signing in.
+        doors = [st.Page(partial(signing_in.show, _language()), title="Proofdesk", url_path=p.address) for p in pages]
+        st.navigation(doors, position="hidden").run()
+        return
+    listed = {
+        page.address: st.Page(
+            partial(page.show, visit),
+            title=visit.t(f"page.{page.address}"),
+            icon=page.icon,
+            url_path=page.address,
+            default=page is pages[0],
+            visibility="visible" if page.icon and visit.may(page.role) else "hidden",
+        )
+        for page in pages
+    }
+    st.session_state["pages"] = {page.address: listed[page.address] for page in pages if visit.may(page.role)}
+    bar = {name and visit.t(f"menu.{name}"): [listed[page.address] for page in menu] for name, menu in menus.items()}
+    current = st.navigation(bar, position="top")
+    _switcher(visit, current.url_path)
+    try:
+        current.run()
+    except ProofdeskError as error:
+        show_error(error)
+
+
+def show_error(error: Exception) -> bool:
+    known = error if isinstance(error, ProofdeskError) else ProofdeskError("unexpected")
+    st.error(literal(known.message(_language())), icon=":material/error:")
+    return True
+
+
+def _language() -> str:
+    chosen = st.session_state.get("lang")
+    return str(chosen) if chosen in LANGUAGES else "zh" if (st.context.locale or "").startswith("zh") else "en"
+
+
+def _visit() -> Visit:
+    state = st.session_state
+    for name in REMEMBERED:
+        state.setdefault(name, st.query_params.get(name))
+    try:
+        accounts.local_actor(state["reviewer"])
+    except ProofdeskError as error:
+        state["reviewer"] = None
+        st.toast(literal(error.message(_language())))
+    actor = team.visitor(st.context.cookies.get(team.COOKIE), state["reviewer"])
+    state["project"] = state["project"] or next((each.name for each in projects.listed(actor)), projects.DEFAULT)
+    with suppress(Forbidden):  # the page says so, and the switcher offers the way out
+        actor = replace(actor, role=projects.require(actor, state["project"]))
+    return Visit(actor, state["project"], _language())
+
+
+def _switcher(visit: Visit, address: str) -> None:
+    known = {each.name: each.is_sample for each in projects.listed(visit.actor)}
+
+    def kept(name: str, value: str) -> dict[str, Any]:
+        key = f"switch-{name}"
+        st.session_state[key] = value
+        return {"key": key, "on_change": lambda: st.session_state.update({name: st.session_state[key]})}
+
+    with st.container(key="switcher", horizontal=True, vertical_alignment="center", width="content"):
+        if known.get(visit.project):
+            st.badge(visit.t("frame.sample"), color="orange", help=visit.t("frame.sample_help"))
+        with st.popover(literal(visit.project), icon=":material/folder_open:", type="tertiary"):
+            st.selectbox(visit.t("frame.project"), sorted({*known, visit.project}), **kept("project", visit.project))
+            if visit.actor.is_guest:
+                st.text_input(visit.t("frame.reviewer"), **kept("reviewer", visit.actor.name))
+            st.radio(
+                visit.t("frame.language"),
+                LANGUAGES,
+                format_func=LANGUAGES.get,
+                horizontal=True,
+                **kept("lang", visit.language),
+            )
+            if not visit.actor.is_guest:
+                signing_in.menu(visit)
+        # The page and its filters are passed so that it runs again whenever Streamlit has rewritten the URL.
+        data = {
+            "remembered": {name: st.session_state[name] for name in REMEMBERED},
+            "at": [address, st.query_params.to_dict()],
+        }
+        st.components.v2.component("proofdesk_address", js=_KEEP_IN_URL)(key="address", data=data, width=1)

@@ -1,0 +1,61 @@
+"""What every request passes: no other website may drive the server, and nothing is had without signing in."""
+
+from urllib.parse import urlsplit
+
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import HTTPConnection
+from starlette.responses import PlainTextResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.websockets import WebSocketClose
+
+from services import team
+from services.accounts import is_loopback
+from services.errors import Forbidden, ProofdeskError, Unavailable
+
+# The second line of defence: were users' text ever rendered, it could still fetch nothing.
+_POLICY = "img-src 'self' data: blob:; connect-src 'self' data: blob:; object-src 'none'; frame-ancestors 'self'"
+
+
+class Guard:
+    def __init__(self, app: ASGIApp) -> None:
+        self.app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                headers["Content-Security-Policy"] = _POLICY
+                headers.setdefault("Cache-Control", "no-cache")
+            await send(message)
+
+        try:
+            if scope["type"] != "lifespan":
+                await _admit(HTTPConnection(scope))
+        except ProofdeskError as error:
+            refusal = PlainTextResponse(error.message(), 503 if isinstance(error, Unavailable) else 403)
+            await (WebSocketClose(1008) if scope["type"] == "websocket" else refusal)(scope, receive, send)
+            return
+        await self.app(scope, receive, send_with_headers)
+
+
+async def _admit(request: HTTPConnection) -> None:
+    host, path = _own_host(request.headers), request.scope["path"]
+    # With no accounts, being on this machine is the only credential. Another name for it could be an attacker's.
+    if host is None or not (is_loopback(host) or await run_in_threadpool(team.has_accounts)):
+        raise Forbidden("foreign_request")
+    # Streamlit serves these to anyone who has the address, so files go out through downloads.py instead.
+    if path.startswith("/media/"):
+        raise Forbidden("foreign_request")
+    if path.startswith("/_stcore/upload_file"):
+        await run_in_threadpool(team.visitor, request.cookies.get(team.COOKIE))
+
+
+def _own_host(headers: Headers) -> str | None:
+    """The host that was asked for, unless a page of another origin is asking."""
+    host = headers.get("host", "")
+    try:
+        is_own = urlsplit(headers.get("origin", f"//{host}")).netloc == host
+        return urlsplit(f"//{host}").hostname if is_own else None
+    except ValueError:
+        return None

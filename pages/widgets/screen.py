@@ -1,0 +1,151 @@
+"""The three-pane screen, drawn in the browser by static/screen.js. This module gives it its data."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import streamlit as st
+
+from pages.widgets import model_work
+from pages.widgets.visit import Visit
+from services import explain, lessons
+from services.checking import Check, Draft, Evidence, Finding, Ratio, Source, Thresholds, records, scorecard, statements
+from services.history import DraftView, ItemHistory
+from services.wording import catalogue
+
+_LOADER = """
+const screen = await import(new URL("/ui/screen.js", location.origin))
+export default screen.default
+"""
+_MOST_DRIVERS = 3
+
+
+def mount(visit: Visit, key: str, data: Mapping[str, Any]) -> None:
+    words = {
+        name.partition(".")[2]: text
+        for name, text in catalogue(visit.language).items()
+        if name.startswith(("screen.", "verdict."))
+    }
+    # Declared on each run: the registry belongs to the runtime, which starts after this module is imported.
+    component = st.components.v2.component("proofdesk_screen", js=_LOADER)
+    component(key=key, data={"words": words, **data}, on_command_change=lambda: None)
+
+
+def draft_data(visit: Visit, item: ItemHistory, view: DraftView, citations: Ratio) -> dict[str, Any]:
+    draft, check = view.draft, view.check
+    assert check
+    facts = [
+        item.id,
+        view.model,
+        view.author,
+        visit.t(f"tier.{draft.tier}") if draft.tier != "medium" else None,
+        *item.tags,
+    ]
+    return {
+        "id": item.id,
+        "facts": [fact for fact in facts if fact],
+        "question": draft.question,
+        "answer": draft.answer,
+        "reasons": list(
+            dict.fromkeys(explain.reason(draft, check, reason, visit.language) for reason in check.reasons)
+        ),
+        "focus": next((reason.finding for reason in check.reasons if reason.finding is not None), None),
+        "findings": [
+            _finding(visit, draft, finding) | model_work.votes(visit, check, finding) for finding in check.findings
+        ],
+        "sources": [_source(visit, source) for source in draft.sources],
+        "turns": view.turns,
+        "checker": "fast"
+        if view.checker == "llm" and not (check.appraisal and check.appraisal.remarks)
+        else view.checker,
+        "is_blind": view.is_blind,
+        "scores": [_score(visit, name, check, item.thresholds, citations) for name in check.scorecard],
+        "risk": _risk(visit, check, item.thresholds, view.is_blind),
+    } | model_work.of_draft(visit, item, view)
+
+
+def _finding(visit: Visit, draft: Draft, finding: Finding) -> dict[str, Any]:
+    return {
+        "span": finding.span,
+        "verdict": finding.verdict,
+        "kind": visit.t(f"kind.{finding.kind}"),
+        "note": explain.note(draft, finding, visit.language),
+        "fix": finding.fix,
+        "is_rewrite": finding.fix is not None and finding.faults[0].replacement is None,
+        "cause": lessons.likely_cause(finding.kind) if finding.faults else None,
+        "unmatched": finding.unmatched,
+        "faults": [{"span": fault.span, "replacement": fault.replacement} for fault in finding.faults if fault.span],
+        "stated": [fault.values["stated"] for fault in finding.faults if "stated" in fault.values],
+        "evidence": [_place(draft, place) for place in finding.evidence],
+    }
+
+
+def _place(draft: Draft, place: Evidence) -> dict[str, Any]:
+    start = draft.sources[place.source].span[0]
+    return {"source": place.source, "span": (place.start - start, place.end - start)}
+
+
+def _source(visit: Visit, source: Source) -> dict[str, Any]:
+    start, end = source.span  # of a library document, only the stretch that the check read
+    version = source.version and visit.t("source.version", version=source.version)
+    facts = [source.date and source.date.isoformat(), version, source.grade and visit.t(f"grade.{source.grade}")]
+    arguments = (
+        source.arguments if isinstance(source.arguments, str) else json.dumps(source.arguments, ensure_ascii=False)
+    )
+    return {
+        "label": explain.source_label(source, visit.language),
+        "kind": source.kind,
+        "facts": [fact for fact in facts if fact],
+        "superseded": source.superseded,
+        "text": source.text[start:end],
+        "first_line": source.text.count("\n", 0, start) + 1,
+        "header": statements.table_head(source) if start else None,
+        "rows": _rows(source.text, start, end),
+        "arguments": [] if source.kind == "tool_proposal" else _rows(arguments, 0, len(arguments)),
+    }
+
+
+def _rows(text: str, start: int, end: int) -> list[dict[str, Any]]:
+    return [
+        {
+            "label": " › ".join(str(step + 1) if isinstance(step, int) else step for step in field.path),
+            "value": field.value if isinstance(field.value, str) else text[field.value_start : field.end],
+            "span": (field.start - start, field.end - start),
+        }
+        for field in records.fields_within(text, start, end)
+    ]
+
+
+def _score(visit: Visit, name: str, check: Check, thresholds: Thresholds, citations: Ratio) -> dict[str, Any]:
+    ratio, threshold = check.scorecard[name], thresholds.dimensions[name]
+    missed = scorecard.misses(name, ratio.value, threshold)
+    details = [] if ratio.value is None else [visit.t(f"counts.{name}", count=ratio.count, of=ratio.of)]
+    if missed:
+        details.append(visit.t("counts.needs", score=f"{scorecard.out_of_ten(name, threshold):.3g}"))
+    if name == "logical_closure":
+        details.append(
+            visit.t("counts.sampled" if citations.of else "counts.not_sampled", count=citations.count, of=citations.of)
+        )
+    return {
+        "label": visit.t(f"dimension.{name}"),
+        "help": visit.t(f"dimension_help.{name}"),
+        "value": visit.t("counts.none")
+        if ratio.value is None
+        else f"{round(scorecard.out_of_ten(name, ratio.value), 1):g}",
+        "detail": ", ".join(details),
+        "missed": missed,
+    }
+
+
+def _risk(visit: Visit, check: Check, thresholds: Thresholds, is_blind: bool) -> dict[str, Any]:
+    is_high = not is_blind and (check.risk is None or check.risk > thresholds.risk)
+    drivers = dict.fromkeys(visit.t(f"driver.{name}") for name in check.drivers) if is_high else {}
+    return {
+        "label": visit.t("dimension.risk"),
+        "help": visit.t("dimension_help.risk"),
+        "value": visit.t("counts.hidden" if is_blind else "counts.none")
+        if check.risk is None
+        else f"{min(check.risk, 0.99):.0%}",
+        "detail": ", ".join(list(drivers)[:_MOST_DRIVERS]),
+        "missed": is_high,
+    }

@@ -1,0 +1,149 @@
+import json
+
+import pytest
+
+from api import api
+from services import accounts
+
+PROJECT = "/projects/{project}"
+NEEDS = {
+    "GET /health": None,
+    "GET /metrics": "viewer",
+    "POST /items": "reviewer",
+    "GET /items": "viewer",
+    "GET /items/{id}": "viewer",
+    "DELETE /items/{id}": "admin",
+    "POST /queue/next": "reviewer",
+    "POST /items/{id}/rulings": "reviewer",
+    "POST /items/{id}/skip": "reviewer",
+    "GET /audits/{id}": "viewer",
+    "GET /assurance": "viewer",
+    "GET /sources": "viewer",
+    "PUT /sources/{name}": "lead",
+    "POST /sources/{id}/supersede": "lead",
+    "GET /export": "lead",
+    "GET /lessons": "viewer",
+    "POST /lessons": "reviewer",
+    "GET /requests": "viewer",
+    "GET /webhooks": "admin",
+    "POST /webhooks": "admin",
+    "DELETE /webhooks/{id}": "admin",
+}
+ANY_BODY = {"answer": "Blue.", "decision": "reject", "root_cause": "Wrong", "url": "not a URL"}
+
+
+def test_every_route_answers_each_role_as_it_should(client, submit, warranty):
+    submit(warranty("1"), project="other")
+    routes = [(method.upper(), path) for path, methods in api.openapi()["paths"].items() for method in methods]
+    assert {f"{method} {path.removeprefix(PROJECT)}" for method, path in routes} == NEEDS.keys()
+    for role in (None, *accounts.ROLES):
+        caller = client(role)
+        for method, path in routes:
+            needed = NEEDS[f"{method} {path.removeprefix(PROJECT)}"]
+            own, other = (
+                caller.request(
+                    method, "http://test/api/v1" + path.format(project=project, id=1, name="a.txt"), json=ANY_BODY
+                )
+                for project in ("default", "other")
+            )
+            refusal = needed and (
+                401 if not role else 403 if accounts.ROLES.index(role) < accounts.ROLES.index(needed) else None
+            )
+            assert own.status_code == refusal if refusal else own.status_code in (200, 204, 404, 409, 422), (role, path)
+            assert PROJECT not in path or other.status_code == (403 if role else 401), (role, path)
+
+
+def test_a_gate_gets_the_checks_and_a_retry_adds_nothing(client, warranty):
+    app = client("lead")
+    rows = [warranty("a/1 保修"), {"id": "bad"}, warranty("b", 36), "text"]
+    first, again = (app.post("/items?wait=true", json=rows).json() for _ in range(2))
+    assert first == again
+    assert [(item["state"], item["route"]) for item in first["items"]] == [
+        ("approved", "auto"),
+        ("in_review", "review"),
+    ]
+    assert [(each["row"], each["id"]) for each in first["refused"]] == [(2, "bad"), (4, None)]
+    assert first["items"][1]["findings"][0]["fix"] == warranty("b")["answer"]
+    assert app.get("/items/a%2F1 保修").json() == first["items"][0]
+    assert app.post("/items", json=warranty("c")).json() == {"items": [{"id": "c", "state": "pending"}], "refused": []}
+    assert (app.get("/items/c").json()["route"], app.get("/items/none").status_code) == (None, 404)
+
+
+def test_a_ruling_binds_to_the_leased_draft(client, warranty):
+    app, cy, dee = client("admin"), client("reviewer", "cy"), client("reviewer", "dee")
+    app.post("/items?wait=true", json=warranty("a", 36))
+    reject, correct = (
+        {"decision": "reject", "answer": None, "note": None},
+        {"decision": "correct", "answer": "Two years."},
+    )
+
+    def status(reviewer, body):
+        return reviewer.post("/items/a/rulings", json=body).status_code
+
+    assert status(cy, reject) == 409
+    assert (cy.post("/queue/next").json()["id"], dee.post("/queue/next").status_code, status(dee, reject)) == (
+        "a",
+        204,
+        409,
+    )
+    app.post("/items?wait=true", json=warranty("a", 48))
+    assert status(cy, reject) == 409
+    cy.post("/queue/next")
+    assert [status(cy, body) for body in ({"decision": "maybe"}, correct, correct, reject)] == [422, 200, 200, 409]
+    item = app.get("/items/a").json()
+    assert (item["state"], item["answer"], item["route"]) == ("approved", "Two years.", "review")
+    assert [(ruling["reviewer"], ruling["answer"]) for ruling in item["rulings"]] == [("cy", "Two years.")]
+    assert json.loads(app.get("/export").text)["approved_by"] == "cy"
+
+
+def test_a_spot_check_is_blind_to_reviewers_on_every_route_and_feeds_the_bound(client, warranty, luck):
+    luck.value = 0.01
+    app, cy = client("admin"), client("reviewer")
+    assert app.post("/items?wait=true", json=warranty("a")).json()["items"][0]["route"] == "auto"
+    assert app.get("/items/a").json()["state"] == "approved"
+    seen = [
+        cy.get("/items/a").json(),
+        cy.get("/items").json()["items"][0],
+        cy.post("/items?wait=true", json=warranty("a")).json()["items"][0],
+        cy.post("/queue/next").json(),
+    ]
+    assert {(each["state"], each["route"], each["risk"]) for each in seen} == {("in_review", None, None)}
+    assert cy.post("/items", json=warranty("a")).json()["items"][0]["state"] == "in_review"
+    assert {"auto_approved": 1, "spot_checked": 0, "upper_bound": 1}.items() <= app.get("/assurance").json().items()
+    assert cy.post("/items/a/rulings", json={"decision": "approve"}).json()["route"] == "auto"
+    assert app.get("/assurance").json()["upper_bound"] == pytest.approx(0.95)
+
+
+def test_items_are_paged(client, submit, warranty):
+    submit(*(warranty(str(number)) for number in range(60)))
+    viewer = client("viewer")
+    first = viewer.get("/items").json()
+    second = viewer.get("/items", params={"after": first["next"]}).json()
+    assert [item["id"] for item in first["items"] + second["items"]] == [str(number) for number in range(60)]
+    assert (second["total"], second["next"]) == (60, None)
+
+
+def test_limits_are_stated_and_kept(client):
+    app = client("admin")
+    chunks = iter([b" " * 2**20] * 21)  # with no length declared
+    replies = [
+        app.post("/items", json=[{}] * 1001),
+        app.post("/items", content=chunks),
+        app.post("/items", content=b"{"),
+    ]
+    assert [(reply.status_code, reply.json()["error"]) for reply in replies] == [
+        (413, "too_many_rows"),
+        (413, "body_too_large"),
+        (422, "bad_request"),
+    ]
+
+
+def test_documents_lessons_and_metrics(client):
+    app = client("admin")
+    assert app.put("/sources/terms.txt?grade=strong", content=b"The kettle is blue.").json()["outcome"] == "added"
+    [item] = app.post("/items?wait=true", json={"id": "a", "answer": "The kettle is blue."}).json()["items"]
+    assert item["findings"][0]["evidence"][0]["source"] == "terms.txt"
+    assert 'proofdesk_items{project="default",state="approved"} 1.0' in app.get("http://test/api/v1/metrics").text
+    assert app.post(f"/sources/{app.get('/sources').json()[0]['id']}/supersede").json() == {"rechecked": ["a"]}
+    assert len({app.post("/lessons", json={"root_cause": "保修期写错了"}).json()["id"] for _ in range(2)}) == 1
+    assert len(app.get("/lessons?search=保修").json()) == 1

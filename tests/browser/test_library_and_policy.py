@@ -1,0 +1,57 @@
+from playwright.sync_api import expect
+
+from services import policy
+
+
+def test_a_document_is_uploaded_quoted_in_review_and_superseded(submit, serve, visit, go, tmp_path):
+    lines = [f"Clause {n} is about topic{n}x and nothing else." for n in range(300)]
+    (tmp_path / "terms.md").write_text("\n".join([*lines, "A locker costs $4."]))
+    (tmp_path / "scan.pdf").write_text("%PDF")
+    submit({"id": "right", "answer": "A locker costs $4."}, {"id": "wrong", "answer": "A locker costs $9."})
+    page = visit(serve() + "/sources")
+    page.locator("input[type=file]").set_input_files([tmp_path / "terms.md", tmp_path / "scan.pdf"])
+    expect(page.get_by_role("button", name="Remove scan.pdf")).to_be_visible()
+    page.get_by_role("button", name="Add documents").click()
+    expect(page.get_by_text("terms.md is added")).to_be_visible()
+    expect(page.get_by_text("scan.pdf cannot be read")).to_be_visible()
+    page.get_by_role("button", name="Check the queue again").first.click()
+    expect(page.get_by_text("Items being checked again: 2")).to_be_visible()
+
+    page.get_by_role("link", name="Review").click()
+    expect(page.locator(".line:has(mark.best)")).to_have_text("301A locker costs $4.")
+    go(page, "Data", "Sources")
+    expect(page.get_by_role("link", name="right")).to_be_visible()
+    page.get_by_role("button", name="Supersede").click()
+    expect(page.get_by_text("Approved answers being checked again: 1")).to_be_visible()
+    page.get_by_role("link", name="Review").click()
+    expect(page.get_by_text("superseded").first).to_be_visible()
+
+
+def test_a_rule_is_typed_tried_and_saved(serve, visit, ann):
+    page = visit(serve() + "/policy")
+    grid = page.get_by_test_id("stDataFrame").first
+    editor = page.locator("textarea.gdg-input")
+    expect(grid.locator("canvas").first).to_be_visible()
+    grid.hover()
+    grid.get_by_role("button", name="Add row").click()
+    width = grid.bounding_box()["width"]
+    for share, text in ((0.08, "No promises"), (0.45, "guarantee")):
+        expect(editor).to_have_count(0)
+        for _ in range(20):  # the grid is a canvas, and gives no sign of when its new row is drawn
+            grid.dblclick(position={"x": width * share, "y": 50})
+            page.wait_for_timeout(250)
+            if editor.count():
+                break
+        editor.fill(text)
+        editor.press("Enter")
+    expect(page.get_by_role("button", name="Save as version 2")).to_be_enabled()
+
+    page.get_by_role("textbox", name="Answer").fill("We guarantee delivery.")
+    page.get_by_role("button", name="Check this").click()
+    expect(page.get_by_text("The rule “No promises” forbids “guarantee”.")).to_be_visible()
+    assert policy.current(ann, "default").rules == []
+    page.get_by_role("button", name="Save as version 2").click()
+    expect(page.get_by_text("Version 2. A change")).to_be_visible()
+    assert [(rule.kind, rule.value) for rule in policy.current(ann, "default").rules] == [
+        ("forbidden_text", "guarantee")
+    ]

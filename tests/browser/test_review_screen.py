@@ -1,0 +1,157 @@
+import pytest
+from playwright.sync_api import expect
+
+from services import history, items, review
+from services.items import Filter
+
+TWO_CLAIMS = {
+    "id": "two",
+    "answer": "🙂 We ship on Mondays. The kettle has a 36-month warranty.",
+    "contexts": [
+        {
+            "source": "terms.pdf",
+            "page": 2,
+            "text": "🙂 Terms\nWe ship on Mondays.\n\nThe kettle has a 24-month warranty.",
+        }
+    ],
+}
+
+
+@pytest.fixture(autouse=True)
+def no_citations_drawn(set_policy):
+    set_policy(citation_rate=0)
+
+
+def rulings(actor, id):
+    return history.history(actor, "default", id).rulings
+
+
+def test_selecting_a_claim_shows_its_source_line_and_marks_are_recorded(submit, serve, visit, desk, ann):
+    submit(TWO_CLAIMS)
+    page = visit(serve() + "/review?reviewer=ann")
+    quoted = page.locator(".line:has(mark.best)")
+    expect(quoted).to_have_text("4The kettle has a 24-month warranty.")
+    page.keyboard.press("o")
+    page.locator(".claim.supported").click()
+    expect(quoted).to_have_text("2We ship on Mondays.")
+
+    page.locator(".claim.supported").evaluate("""claim => {
+        const text = claim.firstChild, at = text.data.indexOf("Mondays")
+        getSelection().setBaseAndExtent(text, at, text, at + 7)
+    }""")
+    page.keyboard.press("m")
+    desk(page).rule("m", *"kettle", "Enter", "w", *"sure", "Enter", "c", *"care", "Enter", "Enter")
+
+    [ruling] = rulings(ann, "two")
+    assert (ruling.decision, ruling.reviewer, ruling.note, ruling.caveat, ruling.overruled) == (
+        "approve",
+        "ann",
+        "sure",
+        "care",
+        [1],
+    )
+    assert [TWO_CLAIMS["answer"][start:end] for start, end in ruling.missed] == ["Mondays", "kettle"]
+    assert ruling.seconds > 0
+    expect(page.get_by_text("The queue is empty")).to_be_visible()
+    page.reload()
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator(".fact.id")).to_have_text("two")
+
+
+def test_a_half_written_correction_survives_a_reload_and_an_undo(submit, serve, visit, desk, ann):
+    submit(TWO_CLAIMS)
+    page = visit(serve() + "/review")
+    screen = desk(page)
+    screen.item()
+    page.keyboard.press("e")
+    page.keyboard.type("2")
+    page.reload()
+    expect(page.locator("textarea")).to_have_value(TWO_CLAIMS["answer"].replace("36", "2"))
+    expect(page.locator(".changes del")).to_have_text("36")
+
+    screen.item()
+    page.keyboard.press("Escape")
+    page.keyboard.press("a")
+    expect(page.get_by_text("You have a correction")).to_be_visible()
+    screen.rule("Enter", "Enter")
+    expect(page.get_by_role("button", name="Undo")).to_be_enabled()
+    page.keyboard.press("u")
+    assert screen.item() == "two"
+    expect(page.locator(".changes ins")).to_have_text("2")
+    assert [(ruling.decision, ruling.is_undone) for ruling in rulings(ann, "two")] == [("correct", True)]
+
+
+def test_a_double_press_and_a_held_key_rule_once(submit, warranty, serve, visit, desk, ann):
+    submit(*(warranty(str(n), 30 + n) for n in range(5)))
+    page = visit(serve() + "/review")
+    screen = desk(page)
+    screen.item()
+    # From inside the page, so that the second press falls in the very moment when the next item appears.
+    page.locator(".question").evaluate("""question => {
+        const press = () => window.dispatchEvent(new KeyboardEvent("keydown", { key: "a" }))
+        const observer = new MutationObserver(() => { observer.disconnect(); press() })
+        observer.observe(question, { childList: true })
+        press()
+        press()
+    }""")
+    expect(page.get_by_text("4 in queue")).to_be_visible()
+    screen.item()
+    page.keyboard.press("x")
+    page.keyboard.down("x")
+    expect(page.get_by_text("3 in queue")).to_be_visible()
+    screen.item()
+    page.keyboard.down("x")  # the keyboard's own repeat
+    page.keyboard.up("x")
+    screen.rule("s")
+    assert [row.state for row in items.page(ann, "default", Filter(), "oldest").rows] == [
+        "approved",
+        "rejected",
+        *["in_review"] * 3,
+    ]
+
+
+def test_two_reviewers_get_different_items_and_a_late_ruling_is_refused(submit, warranty, serve, visit, desk, ann):
+    submit(warranty("a", 36), warranty("b", 12))
+    url = serve()
+    first = desk(visit(url + "/review?reviewer=ann"))
+    assert first.item() == "a"
+    assert desk(visit(url + "/review?reviewer=bo")).item() == "b"
+    submit(warranty("a", 48))
+    first.page.keyboard.type("e24")
+    first.page.keyboard.press("Control+Enter")
+    first.page.keyboard.press("Enter")
+    expect(first.page.get_by_text("A newer draft of that item came in")).to_be_visible()
+    first.page.keyboard.type("a reviewer types on, unaware\n", delay=30)
+    first.page.keyboard.press("Escape")
+    expect(first.page.locator("textarea")).to_have_value("The kettle has a 24-month warranty.")
+    expect(first.page.locator(".changes del")).to_have_text("48")
+    assert rulings(ann, "a") == []
+
+
+def test_a_filter_narrows_the_queue_and_duplicates_are_ruled_together(submit, warranty, serve, visit, desk, ann):
+    submit(warranty("other", 12), warranty("a", 36, tags="vip"), warranty("b", 36, tags="vip"))
+    page = visit(serve() + "/review")
+    page.get_by_role("combobox", name="Any tag").click()
+    page.get_by_role("option", name="vip").click()
+    expect(page.get_by_text("2 of 3 in queue")).to_be_visible()
+    desk(page).rule("d", "x", "x")
+    expect(page.get_by_text("Nothing in the queue matches")).to_be_visible()
+    assert review.counts(ann, "default", Filter()).open == 1
+
+
+def test_project_name_and_filter_survive_navigation_back_and_a_reload(submit, warranty, serve, visit, desk, ann):
+    submit(warranty("plain", 12), warranty("tagged", 36, tags="vip"), project="one")
+    submit(warranty("other", 36), project="two")
+    page = visit(serve() + "/review?project=one&tag=vip&reviewer=ann")
+    assert desk(page).item() == "tagged"
+    page.get_by_role("link", name="Items").click()
+    expect(page.get_by_text("1–2 of 2")).to_be_visible()
+    page.wait_for_url("**/items?project=one&reviewer=ann")
+    page.reload()
+    expect(page.get_by_text("1–2 of 2")).to_be_visible()
+    page.go_back()
+    expect(page.get_by_text("1 of 2 in queue")).to_be_visible()
+    desk(page).item()
+    page.get_by_role("button", name="Apply fix").click()
+    desk(page).rule("Enter", "Enter")
+    assert history.history(ann, "one", "tagged").rulings[0].reviewer == "ann"

@@ -1,0 +1,118 @@
+import argparse
+import json
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import cli
+from cli.arguments import parser
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def file(tmp_path, warranty):
+    path = tmp_path / "answers.jsonl"
+    path.write_text("\n".join(json.dumps(row) for row in (warranty("right"), warranty("wrong", 36))))
+    return path
+
+
+def test_check_prints_a_line_for_each_item_in_order_and_stores_nothing(file, capsys, home):
+    assert cli.main(["check", str(file), "--json", "--checker", "fast"]) == 0
+    right, wrong = map(json.loads, capsys.readouterr().out.splitlines())
+    assert [(row["id"], row["route"]) for row in (right, wrong)] == [("right", "auto"), ("wrong", "review")]
+    assert set(wrong) == {"id", "question", "answer", "route", "reasons", "risk", "scorecard", "findings"}
+    assert wrong["findings"][0]["fix"] == right["answer"]
+    assert not home.exists()
+
+
+def test_users_text_cannot_drive_the_terminal(tmp_path, capsys, warranty):
+    (tmp_path / "a").write_text(json.dumps(warranty("\x1b[2J", 36)))
+    cli.main(["check", str(tmp_path / "a")])
+    out = capsys.readouterr().out
+    assert "[2J" in out and "\x1b" not in out
+
+
+def test_import_then_export(file, capsys, tmp_path):
+    assert cli.main(["import", str(file), "--project", "客服"]) == 0
+    assert capsys.readouterr().out == ""
+    assert cli.main(["export", "--project", "客服"]) == 0
+    assert [json.loads(line)["id"] for line in capsys.readouterr().out.splitlines()] == ["right"]
+    assert cli.main(["export", "--project", "客服", "-o", str(tmp_path / "out.csv")]) == 0
+    assert (tmp_path / "out.csv").read_text(encoding="utf-8-sig").startswith("id,question,answer,approved_by")
+
+
+@pytest.mark.parametrize("command", ["check", "import"])
+def test_a_refused_row_gives_status_1_and_a_missing_file_2(file, capsys, command):
+    file.write_text(file.read_text() + "\n{}")
+    assert cli.main([command, str(file)]) == 1
+    assert "Row 3 refused: it has no “answer”" in capsys.readouterr().err
+    assert cli.main([command, str(file) + "x"]) == 2
+
+
+def test_unknown_columns_take_a_mapping_and_refused_rows_are_saved(tmp_path, capsys):
+    (file := tmp_path / "a.csv").write_text("Said,When\nIt is.,03/04/2026\n,04/04/2026\n")
+    flags = ["--map", "answer=Said", "--map", "created_at=When", "--dates", "day-first"]
+    assert [cli.main(["check", str(file), *given]) for given in ([], flags)] == [2, 1]
+    assert cli.main(["import", str(file), *flags, "--refused", str(file)]) == 2
+    assert cli.main(["import", str(file), *flags, "--refused", str(tmp_path / "b.csv")]) == 1
+    assert "Columns read as: answer=Said, created_at=When" in capsys.readouterr().err
+    assert (tmp_path / "b.csv").read_text(encoding="utf-8-sig").splitlines()[1].startswith(",04/04/2026,Row 3 refused")
+
+
+def test_an_export_that_cannot_run_leaves_the_earlier_file(tmp_path):
+    (earlier := tmp_path / "out.jsonl").write_text("kept")
+    assert cli.main(["export", "--since", "2026-03-02", "--until", "2026-03-01", "-o", str(earlier)]) == 2
+    assert earlier.read_text() == "kept"
+
+
+def test_a_pipe_is_read_like_a_file(file):
+    command = [sys.executable, ROOT / "launcher.py", "check", "-", "--json"]
+    assert (
+        len(subprocess.run(command, input=file.read_bytes(), capture_output=True, check=True).stdout.splitlines()) == 2
+    )
+
+
+def test_serving_is_refused_off_loopback_and_on_a_busy_port(capsys):
+    assert cli.main(["serve", "--host", "0.0.0.0"]) == 2
+    with socket.create_server(("127.0.0.1", 0)) as busy:
+        assert cli.main(["serve", "--port", str(busy.getsockname()[1])]) == 2
+    errors = capsys.readouterr().err
+    assert "until there is an admin" in errors and "--port" in errors
+
+
+def test_every_command_and_flag_is_in_the_manual():
+    manual = (ROOT / "docs" / "commands.md").read_text(encoding="utf-8")
+
+    def commands(parser, words=""):
+        groups = [action for action in parser._actions if isinstance(action, argparse._SubParsersAction)]
+        for name, command in groups[0].choices.items() if groups else ():
+            yield from list(commands(command, f"{words}{name} ")) or [(words + name, command)]
+
+    for name, command in commands(parser()):
+        [line] = [line for line in manual.splitlines() if line.startswith(f"| `proofdesk {name}")]
+        flags = [
+            action.option_strings for action in command._actions if action.option_strings and action.dest != "help"
+        ]
+        assert all(any(spelling in line for spelling in flag) for flag in flags), name
+
+
+def test_import_adds_a_folder_to_the_library_and_reports_what_it_cannot_read(tmp_path, capsys):
+    (tmp_path / "docs" / "pool").mkdir(parents=True)
+    (tmp_path / "docs" / "pool" / "rules.md").write_text("Towels are free.")
+    (tmp_path / "docs" / "broken.pdf").write_text("%PDF")
+    (tmp_path / "rows").write_text('{"answer": "According to rules.md, towels are free."}')
+    assert cli.main(["import", str(tmp_path / "rows"), "--sources", str(tmp_path / "docs")]) == 1
+    assert "broken.pdf cannot be read" in capsys.readouterr().err
+    cli.main(["export"])
+    assert json.loads(capsys.readouterr().out)["evidence"][0]["source"] == "rules.md"
+
+
+def test_import_warns_of_reused_ids_and_of_rows_with_no_sources(tmp_path, capsys):
+    (tmp_path / "rows.csv").write_text("sep=;\nid;question;answer;notes\n1;Why?;So.;x\n1;How?;Thus.;y\n")
+    assert cli.main(["import", str(tmp_path / "rows.csv")]) == 0
+    errors = capsys.readouterr().err
+    assert "reuse a known id for another question: 1" in errors and "No row has a source" in errors

@@ -1,0 +1,111 @@
+import datetime as dt
+import io
+
+import pytest
+
+import cli
+from db import tables
+from services import audit, items, policy, projects, team
+from services.errors import Forbidden, ProofdeskError, SignedOut
+from services.items import Filter
+
+PASSWORD = "correct horse"
+
+
+@pytest.fixture
+def signed_in(ann):
+    def add_and_sign_in(name, role, project="default"):
+        team.add(ann, project, name, role, PASSWORD)
+        return team.visitor(team.redeem(team.sign_in(name, PASSWORD)))
+
+    return add_and_sign_in
+
+
+def test_the_first_account_ends_guest_access_even_in_an_open_tab(signed_in):
+    guest = team.visitor(None, "dee")
+    assert projects.require(guest, "default") == "admin"
+    signed_in("cy", "admin")
+    for attempt in (lambda: team.visitor(None, "dee"), lambda: projects.require(guest, "default")):
+        with pytest.raises(SignedOut):
+            attempt()
+
+
+def test_a_role_is_for_one_project_and_a_change_takes_effect_at_once(signed_in, submit, warranty, ann):
+    submit(warranty("secret"), project="other")
+    cy = signed_in("cy", "lead")
+    assert [each.name for each in projects.listed(cy)] == ["default"]
+    with pytest.raises(Forbidden):
+        items.page(cy, "other", Filter())
+    team.add(ann, "default", "CY", "viewer")
+    assert projects.require(cy, "default") == "viewer"
+    team.remove(ann, "default", "cy")
+    with pytest.raises(Forbidden):
+        projects.require(cy, "default")
+    assert audit.verify(ann, "default").entries == 3
+
+
+def test_an_admin_may_start_a_project_but_not_take_over_an_account_from_another(signed_in):
+    cy, dee = signed_in("cy", "admin"), signed_in("dee", "admin", "other")
+    policy.save(cy, "new", policy.parse({"sample_rate": 0.5}), based_on=1)
+    assert projects.require(cy, "new") == "admin"
+    team.add(cy, "default", "dee", "viewer", "another password")
+    with pytest.raises(Forbidden):
+        team.reset_password(cy, "default", "dee", "another password")
+    with pytest.raises(Forbidden):
+        projects.require(team.actor_of("token", team.create_token(cy, "default", "dee")), "other")
+    assert projects.require(dee, "other") == "admin" and team.sign_in("dee", PASSWORD)
+    with pytest.raises(ProofdeskError, match="only admin"):
+        team.remove(cy, "default", "cy")
+
+
+def test_wrong_passwords_are_throttled_whether_or_not_the_name_exists(signed_in, monkeypatch):
+    signed_in("cy", "admin")
+    for name in ("cy", "nobody"):
+        for _ in range(5):
+            with pytest.raises(SignedOut, match="is wrong"):
+                team.sign_in(name, "a wrong guess")
+        with pytest.raises(SignedOut, match="Too many"):
+            team.sign_in(name.upper(), PASSWORD)
+    later = tables.now() + dt.timedelta(seconds=31)
+    monkeypatch.setattr(tables, "now", lambda: later)
+    assert team.sign_in("cy", PASSWORD)
+
+
+def test_a_ticket_serves_once_and_a_new_password_signs_other_browsers_out(signed_in):
+    here, there = signed_in("cy", "admin"), signed_in("cy", "admin")
+    team.redeem(ticket := team.sign_in("cy", PASSWORD))
+    team.change_password(here, PASSWORD, "battery staple")
+    assert projects.require(here, "default") == "admin"
+    for attempt in (
+        lambda: team.redeem(ticket),
+        lambda: projects.require(there, "default"),
+        lambda: team.sign_in("cy", PASSWORD),
+    ):
+        with pytest.raises(SignedOut):
+            attempt()
+
+
+@pytest.mark.parametrize("claims", [{"email": "cy@example.com"}, {"email": "x@example.com", "email_verified": True}])
+def test_a_provider_must_vouch_for_the_address_of_a_known_account(ann, claims):
+    team.add(ann, "default", "cy@example.com", "viewer")
+    with pytest.raises(SignedOut):
+        team.sign_in_by_provider(claims)
+
+
+def test_the_commands_need_no_terminal_and_store_no_secret(home, capsys, monkeypatch):
+    def printed(*words):
+        assert cli.main(words) == 0
+        return capsys.readouterr().out.strip()
+
+    assert cli.main(["serve", "--host", "0.0.0.0"]) == 2
+    assert "users add" in capsys.readouterr().err
+    password, token = printed("users", "add", "cy", "--role", "admin"), printed("tokens", "create", "cy")
+    monkeypatch.setattr("sys.stdin", io.StringIO(f"{PASSWORD}\n"))
+    assert printed("users", "add", "dee", "--role", "viewer", "--password-stdin") == ""
+    assert team.sign_in("cy", password) and team.sign_in("dee", PASSWORD)
+    assert printed("users", "list") == "admin\tcy\nviewer\tdee"
+    stored = b"".join(path.read_bytes() for path in home.glob("*"))
+    assert password.encode() not in stored and token.encode() not in stored
+    printed("tokens", "revoke", printed("tokens", "list").split()[0])
+    with pytest.raises(SignedOut):
+        team.actor_of("token", token)

@@ -1,0 +1,117 @@
+"""Real servers, workers and imports, side by side and killed."""
+
+import os
+import subprocess
+import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import httpx2
+
+from benchmarks import load
+from services import intake, pipeline, team
+from services.jobs import presence
+
+ROOT = Path(__file__).parents[2]
+
+
+def wait_until(holds):
+    deadline = time.monotonic() + 90
+    while not holds():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
+
+
+def test_sixteen_reviewers_work_one_queue_during_an_import(tmp_path):
+    seen = load.run(tmp_path, rows=600, reviewers=16, pause=0.3, least_rulings=100)
+    assert load.faults(seen, 600) == []
+    assert len({name for name, _ in seen.acknowledged}) == 16
+
+
+def test_a_server_that_is_killed_amid_submissions_and_rulings_loses_and_repeats_nothing(tmp_path, ann):
+    rows, seen, accepted = load.write_rows(tmp_path / "rows.jsonl", 400).read_text().splitlines(), load.Seen(), []
+
+    deadline = time.monotonic() + 120
+
+    def until_answered(client, path, **options):
+        while True:
+            assert time.monotonic() < deadline
+            try:
+                return client.post(path, **options).raise_for_status()
+            except httpx2.TransportError:
+                time.sleep(0.1)
+
+    def submit(client):
+        for start in range(0, len(rows), 10):
+            accepted.extend(
+                until_answered(client, "/items", content=f"[{','.join(rows[start : start + 10])}]").json()["items"]
+            )
+            time.sleep(0.1)
+
+    def review(client, name):
+        while len(seen.acknowledged) < 60:
+            if (task := until_answered(client, "/queue/next")).status_code == 200:
+                ruled = until_answered(client, f"/items/{task.json()['id']}/rulings", json={"decision": "reject"})
+                seen.acknowledged.append((name, ruled.json()["id"]))
+
+    with ThreadPoolExecutor() as pool:
+        with load.serving() as (_, url):
+            work = [pool.submit(review, load.client_of(url, name), name) for name in ("cy", "dee")]
+            work.append(pool.submit(submit, load.client_of(url, "app", "lead")))
+            wait_until(lambda: len(seen.acknowledged) >= 5)
+        with load.serving(httpx2.URL(url).port):
+            assert [each.result() for each in work] == [None] * 3
+            wait_until(lambda: not pipeline.pending(ann, "default"))
+    assert len(accepted) == 400 and load.faults(seen, 400) == []
+
+
+def test_another_worker_finishes_the_work_of_one_that_never_returns(tmp_path, ann):
+    with load.write_rows(tmp_path / "rows.jsonl", 800).open("rb") as file:
+        intake.store(ann, "default", list(intake.read(file)))
+    with subprocess.Popen([*load.COMMAND, "worker"]) as first:
+        wait_until(lambda: pipeline.pending(ann, "default") <= 750)
+        first.kill()
+    assert pipeline.pending(ann, "default") > 0
+    with subprocess.Popen([*load.COMMAND, "worker"]) as second:
+        try:
+            wait_until(lambda: not pipeline.pending(ann, "default"))
+        finally:
+            second.terminate()
+    assert second.returncode == 0 and len(presence.living()) <= 1
+    assert load.faults(load.Seen(), 800) == []
+
+
+def test_schemathesis_finds_no_server_error(submit, warranty, tmp_path):
+    submit(warranty("0", 36), warranty("1"))
+    with load.serving() as (_, url):
+        token = load.client_of(url, "app", "admin").headers["Authorization"]
+        (tmp_path / "schemathesis.toml").write_text('[parameters]\nproject = "default"\n')
+        # Adding a webhook is left out: the server would post to whatever address was made up.
+        options = "--checks not_a_server_error --seed 1 --max-examples 25 --phases fuzzing --request-timeout 120"
+        command = [
+            Path(sys.executable).with_name("schemathesis"),
+            "run",
+            f"{url}/api/v1/openapi.json",
+            *options.split(),
+        ]
+        result = subprocess.run(
+            [*command, "--exclude-name", "POST /projects/{project}/webhooks", "-H", f"Authorization: {token}"],
+            cwd=tmp_path,
+            capture_output=True,
+            text=True,
+        )
+    assert result.returncode == 0, result.stdout
+
+
+def test_the_example_application_gets_the_reviewers_correction(ann):
+    with load.serving() as (_, url):
+        reviewer = load.client_of(url, "cy")
+        team.add(ann, "default", "app", "lead")
+        settings = os.environ | {"PROOFDESK_TOKEN": team.create_token(ann, None, "app")}
+        with subprocess.Popen(
+            [sys.executable, ROOT / "examples/rag_gate.py", url], env=settings, stdout=subprocess.PIPE
+        ) as app:
+            wait_until(lambda: reviewer.post("/queue/next").status_code == 200)
+            reviewer.post("/items/chat-1/rulings", json={"decision": "correct", "answer": "Two years."})
+            assert app.communicate(timeout=60)[0].strip() == b"Two years."
