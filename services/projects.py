@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import Protocol, TypeVar
 
 from sqlalchemy.exc import IntegrityError, InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
@@ -12,10 +13,18 @@ from sqlmodel import Session, col, func, select
 
 from db import engine, tables
 from services.accounts import Actor, Role, authorize, roles_of
-from services.errors import ProofdeskError, Unavailable
+from services.errors import NotFound, ProofdeskError, Unavailable
 
 DEFAULT = "default"
 _NAME = re.compile(r"\w(?:[\w. -]{0,62}\w)?")
+_LARGEST_ID = 2**31 - 1  # the database answers a larger one with an error, not with "no row"
+
+
+class _InAProject(Protocol):
+    project_id: int
+
+
+_Row = TypeVar("_Row", bound=_InAProject)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,6 +38,13 @@ class Work:
     @property
     def project(self) -> tables.Project:
         return self.session.get_one(tables.Project, self.project_id)
+
+    def own(self, table: type[_Row], row_id: int, missing: str) -> _Row:
+        """The row with an id that a caller gave. Another project's row is as missing as one that never was."""
+        row = self.session.get(table, row_id) if 0 < row_id <= _LARGEST_ID else None
+        if row is None or row.project_id != self.project_id:
+            raise NotFound(missing)
+        return row
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,6 @@ from db import tables
 from services import checks, events, projects, sampling, tasks
 from services.accounts import Actor
 from services.checking.text import language_of
-from services.errors import NotFound
 from services.projects import Work
 from services.reports import rollups
 
@@ -80,10 +79,7 @@ def queue_spot_checks(actor: Actor, project: str, import_id: int) -> None:
 
 
 def _import(work: Work, import_id: int) -> tables.Import:
-    row = work.session.get(tables.Import, import_id)
-    if row is None or row.project_id != work.project_id:
-        raise NotFound("no_such_import")
-    return row
+    return work.own(tables.Import, import_id, "no_such_import")
 
 
 def _is_withdrawn() -> Exists:

@@ -110,8 +110,8 @@ def erase(work: Work, item: tables.Item, texts: Iterable[str]) -> None:
 
 
 def row_of(work: Work, lesson_id: int) -> tables.Lesson:
-    row = work.session.get(tables.Lesson, lesson_id)
-    if row is None or row.project_id != work.project_id or row.status not in STATUSES:
+    row = work.own(tables.Lesson, lesson_id, "no_such_lesson")
+    if row.status not in STATUSES:
         raise NotFound("no_such_lesson")
     return row
 

@@ -12,7 +12,7 @@ from sqlmodel.sql.expression import SelectOfScalar
 from db import tables
 from services import chance, events, projects, sampling, tasks
 from services.accounts import Actor, has_role
-from services.errors import Conflict, NotFound
+from services.errors import Conflict
 from services.items import Filter
 from services.projects import Work
 
@@ -107,10 +107,7 @@ def counts(actor: Actor, project: str, narrowed: Filter) -> QueueCounts:
 
 
 def task_of(work: Work, task_id: int) -> tables.Task:
-    task = work.session.get(tables.Task, task_id)
-    if task is None or task.project_id != work.project_id:
-        raise NotFound("no_such_task")
-    return task
+    return work.own(tables.Task, task_id, "no_such_task")
 
 
 def duplicates_of(work: Work, task: tables.Task) -> list[tables.Task]:

@@ -8,7 +8,6 @@ from sqlmodel import col, select
 from db import tables
 from services import projects, tasks
 from services.accounts import Actor
-from services.errors import NotFound
 from services.projects import Work
 from services.sources import library
 from services.sources.library import Description, File
@@ -68,10 +67,7 @@ def _set_status(work: Work, document: tables.Document, status: str) -> list[str]
 
 
 def _document(work: Work, document_id: int) -> tables.Document:
-    document = work.session.get(tables.Document, document_id)
-    if document is None or document.project_id != work.project_id:
-        raise NotFound("no_such_document")
-    return document
+    return work.own(tables.Document, document_id, "no_such_document")
 
 
 def _resting_on(work: Work, document: tables.Document) -> list[tables.Item]:

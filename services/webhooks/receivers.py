@@ -11,7 +11,7 @@ from sqlmodel import col, select
 from db import tables
 from services import events, projects
 from services.accounts import Actor
-from services.errors import NotFound, ProofdeskError
+from services.errors import ProofdeskError
 from services.webhooks.messages import Topic
 
 _MOST = 10
@@ -55,9 +55,7 @@ def listed(actor: Actor, project: str) -> list[Receiver]:
 
 def remove(actor: Actor, project: str, webhook_id: int) -> None:
     with projects.writing(actor, project, "admin") as work:
-        row = work.session.get(tables.Webhook, webhook_id)
-        if row is None or row.project_id != work.project_id:
-            raise NotFound("no_such_webhook")
+        row = work.own(tables.Webhook, webhook_id, "no_such_webhook")
         work.session.delete(row)
         events.record(work, "webhook_removed", None, webhook=row.id)
 
