@@ -76,11 +76,10 @@ def _certify(work: Work, under: Policy, sample: Sample) -> None:
     last = last_size_and_number(attempts, under.error_budget)
     if due := statistics.due(statistics.certificate_sizes(), sample.members, *last):
         attempts.append(_attempt(work, under, "certificate", sample.members[: due[0]], sample.cutoff, due[1]))
-    drawn = lots.drawn(work, lots.under(under.gate_name)) if attempts else []
     # Each is worked out again on its own sample, since a spot check that was passed over may have been ruled since.
     # It counted as wrong meanwhile, so the earlier answer was never the more generous one.
     for attempt in attempts:
-        members = [each for each in drawn if each.u < attempt.cutoff and each.id <= attempt.last_lot_id]
+        members = [each for each in sample.reached if each.u < attempt.cutoff and each.id <= attempt.last_lot_id]
         risks = lots.unlabelled_risks(work, lots.under(attempt.gate), *lots.before(attempt.last_lot_id + 1))
         certified = statistics.certify(members, statistics.thresholds(risks), attempt.budget, attempt.number)
         threshold, tally = certified or (None, Tally(0, 0))

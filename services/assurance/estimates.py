@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from sqlmodel import col
+from sqlmodel import and_, col
 
 from db import tables
 from services import evaluation, projects
@@ -33,10 +33,12 @@ class Estimates:
 def estimates(actor: Actor, project: str, period: Period) -> Estimates:
     with projects.reading(actor, project) as work:
         scope, is_auto = period.conditions(), col(tables.Lot.route) == "auto"
+        is_drawn, is_ruled = col(tables.Lot.turn).is_not(None), col(tables.Lot.outcome).in_(("right", "wrong"))
         sample = lots.sample(work, *scope)
-        drafts, drawn = lots.count(work, *scope), lots.count(work, *scope, col(tables.Lot.turn).is_not(None))
-        auto_approved = lots.count(work, *scope, is_auto)
-        covered = lots.count(work, *scope, is_auto, *lots.before(sample.end))
+        drafts, drawn, settled, auto_approved, covered = lots.counts(
+            work, scope, is_drawn, is_ruled, is_auto, and_(is_auto, *lots.before(sample.end))
+        )
+    passed_over = sum(not each.is_ruled for each in sample.reached)
     auto = [each for each in sample.members if each.route == "auto"]
     tally = Tally.of(auto)
     ruled = [(each, each.outcome == "wrong") for each in sample.members if each.is_ruled]
@@ -44,7 +46,7 @@ def estimates(actor: Actor, project: str, period: Period) -> Estimates:
     return Estimates(
         drafts,
         drawn,
-        sample.waiting,
+        drawn - settled - passed_over,
         auto_approved,
         covered,
         tally.checked,

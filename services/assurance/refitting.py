@@ -46,7 +46,7 @@ class Refit:
 
 def refit(actor: Actor, project: str) -> Refit:
     """Adopts the new model if it does better. That starts a new gate, which only later drafts can certify."""
-    with projects.reading(actor, project) as work:
+    with projects.reading(actor, project, "admin") as work:
         in_force = policy.in_force(work)
         examples, recent = _examples(work, in_force), _recent(work, in_force)
     shipped = checking.shipped_model(in_force.checker)

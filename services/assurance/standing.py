@@ -1,5 +1,6 @@
 """Where the gate in force stands against the error budget."""
 
+from bisect import bisect_right
 from dataclasses import dataclass
 
 from db import tables
@@ -61,12 +62,12 @@ def outlook(actor: Actor, project: str) -> Outlook:
     with projects.reading(actor, project) as work:
         in_force = policy.in_force(work)
         gate, threshold, budget = lots.under(in_force.gate_name), in_force.thresholds.risk, in_force.error_budget
-        members, drafts = lots.sample(work, gate).members, lots.count(work, gate)
-        risks, within_rules = lots.unlabelled_risks(work, gate), lots.count(work, gate, lots.passing(1))
+        members, risks = lots.sample(work, gate).members, sorted(lots.unlabelled_risks(work, gate))
+        drafts, within_rules = lots.counts(work, [gate], lots.passing(1))
         last = attempts.last_size_and_number(attempts.made(work, in_force, "certificate"), budget)
 
     def passing(limit: float) -> float:
-        return sum(risk <= limit for risk in risks) / len(risks) * within_rules / drafts if risks else 0
+        return bisect_right(risks, limit) / len(risks) * within_rules / drafts if risks else 0
 
     seen = Tally.of([each for each in members if each.passes(threshold)])
     size = statistics.size_to_certify(passing(threshold), seen.wrong / max(1, seen.checked), budget, *last)

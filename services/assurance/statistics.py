@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import count
+from itertools import accumulate, count
 
 ALPHA = 0.05
 RECENT = 100  # spot checks; the alarm also watches these alone, or a long clean past would hide a new fault
@@ -39,7 +39,7 @@ class Sample:
     members: list[Drawn]  # in the order of intake
     cutoff: float
     end: int | None
-    waiting: int  # drawn, and not reached yet
+    reached: list[Drawn]  # with those that the cutoff or the end leaves out
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,7 +71,7 @@ def pool(in_draw_order: Sequence[Drawn], lowest_rate_before: Callable[[int | Non
     end = min((each.id for each in ahead if not each.is_enlargement), default=None)
     cutoff = min([lowest_rate_before(end), *(each.u for each in ahead if end is None or each.id < end)])
     members = [each for each in reached if each.u < cutoff and (end is None or each.id < end)]
-    return Sample(sorted(members, key=lambda each: each.id), cutoff, end, sum(not each.is_ruled for each in ahead))
+    return Sample(sorted(members, key=lambda each: each.id), cutoff, end, list(reached))
 
 
 def alpha_of(attempt: int) -> float:
@@ -109,7 +109,8 @@ def thresholds(unlabelled_risks: Sequence[float]) -> list[float]:
 def below_each(members: Sequence[Drawn], candidates: Sequence[float]) -> list[Tally]:
     ranked = sorted((each for each in members if each.passes(1)), key=lambda each: each.risk or 0)
     risks = [each.risk or 0 for each in ranked]
-    return [Tally.of(ranked[: bisect_right(risks, threshold)]) for threshold in candidates]
+    wrong_so_far = [0, *accumulate(each.outcome != "right" for each in ranked)]
+    return [Tally(size, wrong_so_far[size]) for size in (bisect_right(risks, threshold) for threshold in candidates)]
 
 
 def certify(

@@ -23,7 +23,7 @@ def test_the_bound_is_the_exact_one_sided_one(checked, wrong, bound):
 
 def test_the_sample_ends_at_the_last_spot_check_reached_and_counts_those_passed_over_as_wrong():
     sample = statistics.pool(drawn("right", None, "passed_over", "right", None, None), lambda end: 1)
-    assert (Tally.of(sample.members), sample.end, sample.waiting) == (Tally(4, 2), 50, 2)
+    assert (Tally.of(sample.members), sample.end, len(sample.reached)) == (Tally(4, 2), 50, 4)
 
 
 def test_a_ruling_out_of_turn_passes_nothing_over():
