@@ -7,8 +7,8 @@ import streamlit as st
 from starlette.middleware import Middleware
 from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
+from starlette.types import Receive, Scope, Send
 
-from api import api
 from pages.widgets import downloads, frame, signing_in
 from pages.widgets.guard import Guard
 from services import jobs
@@ -41,6 +41,12 @@ def main() -> None:
     frame.run(MENUS)
 
 
+async def _api(scope: Scope, receive: Receive, send: Send) -> None:
+    from api import api  # on first use, so that a page does not wait for FastAPI to load
+
+    await api(scope, receive, send)
+
+
 @asynccontextmanager
 async def lifespan(_app: st.App) -> AsyncIterator[None]:
     with jobs.worker():
@@ -51,7 +57,7 @@ app = st.App(
     main,
     routes=[
         Mount("/ui", StaticFiles(directory=frame.STATIC)),
-        Mount("/api/v1", api),
+        Mount("/api/v1", _api),
         signing_in.ROUTE,
         downloads.ROUTE,
     ],

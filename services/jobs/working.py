@@ -7,6 +7,7 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass, field
 from functools import partial
 
 from services import pipeline, projects, webhooks
@@ -18,6 +19,18 @@ _IDLE_SECONDS, _BUSY_SECONDS = 0.5, 0.25
 _AHEAD = 4  # batches of one project for each worker, so that a large import cannot hold up another project
 
 _log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Chores:
+    seconds_between: dict[Callable[[], None], float]
+    last: dict[Callable[[], None], float] = field(default_factory=dict)
+
+    def run_due(self) -> None:
+        for chore, seconds in self.seconds_between.items():
+            if chore not in self.last or time.monotonic() - self.last[chore] >= seconds:
+                self.last[chore] = time.monotonic()
+                _tried(chore)
 
 
 @contextmanager
@@ -37,7 +50,21 @@ def worker() -> Iterator[None]:
 
 
 def _work(name: str, stop: threading.Event) -> None:
-    from services.jobs import broker  # half a second to import
+    def is_needed() -> bool:
+        return any(pipeline.next_batches(AUTOMATION, each, 1) for each in _projects()) or bool(webhooks.due())
+
+    chores = _Chores({partial(presence.beat, name): presence.BEAT.total_seconds(), _keep_up: 2, _announce: 60})
+    # DBOS takes a second to start and never stops polling, which a server that is only read need not pay for.
+    while not stop.is_set():
+        chores.run_due()
+        if _tried(is_needed):
+            _share_jobs(name, stop, chores)
+        stop.wait(_IDLE_SECONDS)
+    _tried(partial(presence.leave, name))
+
+
+def _share_jobs(name: str, stop: threading.Event, chores: _Chores) -> None:
+    from services.jobs import broker
 
     def start() -> bool:
         presence.beat(name)
@@ -46,10 +73,6 @@ def _work(name: str, stop: threading.Event) -> None:
         checks = broker.Queue(partial(pipeline.check_batch, AUTOMATION), at_once=2, poll_seconds=0.25)
         broker.start(name, {"checks": checks, "webhooks": broker.Queue(webhooks.deliver, at_once=4, poll_seconds=1)})
         return True
-
-    def beat() -> None:
-        presence.beat(name)
-        broker.sweep(presence.living)
 
     def hand_out() -> bool:
         """Every worker does this, and the keys keep a job from being enqueued twice. Says whether items wait."""
@@ -66,14 +89,9 @@ def _work(name: str, stop: threading.Event) -> None:
     while not _tried(start):
         if stop.wait(_IDLE_SECONDS * 4):
             return
-    chores = {beat: presence.BEAT.total_seconds(), _keep_up: 2, _announce: 60}  # each with its seconds between runs
-    last = dict.fromkeys(chores, float("-inf"))
+    chores.seconds_between[partial(broker.sweep, presence.living)] = presence.BEAT.total_seconds()
     while not stop.wait(_BUSY_SECONDS if _tried(hand_out) else _IDLE_SECONDS):
-        for chore, seconds in chores.items():
-            if time.monotonic() - last[chore] >= seconds:
-                last[chore] = time.monotonic()
-                _tried(chore)
-    _tried(partial(presence.leave, name))
+        chores.run_due()
     broker.stop()
 
 
