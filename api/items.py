@@ -73,7 +73,11 @@ def list_items(
     narrowed = replace(narrowed, state=state, route=route, search=search)
     page = items.page(call.actor, call.project, narrowed, "oldest", _cursor(after) if after else None)
     following = page.next and f"{page.next[0].timestamp():.6f}_{page.next[1]}"
-    return {"items": [asdict(row) for row in page.rows], "total": page.matching, "next": following}
+    return {
+        "items": [asdict(row) for row in page.rows],
+        "total": page.matching if page.is_counted else None,
+        "next": following,
+    }
 
 
 @router.post("/queue/next", response_model=shapes.Task, responses={204: {"description": "Nothing is waiting"}})

@@ -95,7 +95,7 @@ class Listed(BaseModel):
 
 class Page(BaseModel):
     items: list[Listed]
-    total: int
+    total: int | None = Field(description="Null when a filter matches too many to count quickly")
     next: str | None = Field(description="The `after` of the next page")
 
 

@@ -5,13 +5,15 @@ from typing import Any
 
 from sqlalchemy import Connection, MetaData, Table, func, select
 
+from db import search
+
 _PAGE = 500
 
 
 def tables_of(connection: Connection) -> list[Table]:
     """As they are in this database, which may be of an older version. Each comes before those that point at it."""
     found = MetaData()
-    found.reflect(connection)
+    found.reflect(connection, only=lambda name, _: not search.is_part(name))
     return [table for table in found.sorted_tables if table.name != "alembic_version"]
 
 
@@ -33,6 +35,7 @@ def replace_all(source: Connection, target: Connection) -> int:
         if target.dialect.name == "postgresql" and (serial := table.autoincrement_column) is not None:
             sequence = func.pg_get_serial_sequence(f'"{table.name}"', serial.name)
             target.execute(select(func.setval(sequence, func.coalesce(func.max(serial), 0) + 1, False)))
+    search.rebuild(target)
     return count
 
 

@@ -1,23 +1,18 @@
 """Where the database is, and how it is opened, saved and brought up to date."""
 
 import datetime as dt
-import json
 import os
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from functools import cache, partial
 from pathlib import Path
 from typing import Any, cast
 
 import platformdirs
-from alembic import command
-from alembic.config import Config
-from alembic.migration import MigrationContext
-from alembic.script import ScriptDirectory
-from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, text
+from pydantic_core import from_json, to_json
+from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DatabaseError
 from sqlmodel import Session, SQLModel
@@ -95,7 +90,8 @@ def connect(url: URL) -> Engine:
     is_sqlite = url.get_backend_name() == "sqlite"
     opened = create_engine(
         url,
-        json_serializer=partial(json.dumps, ensure_ascii=False, separators=(",", ":")),
+        json_serializer=lambda value: to_json(value).decode(),  # several times as fast as the standard library's
+        json_deserializer=from_json,
         max_overflow=40,
         pool_pre_ping=not is_sqlite,  # a connection that the server dropped is replaced, not used
         hide_parameters=True,  # or an error would put users' text in the log
@@ -110,32 +106,42 @@ def connect(url: URL) -> Engine:
 def insert_new(session: Session, table: type[SQLModel], rows: Sequence[Mapping[str, Any]]) -> None:
     """Leaves out the rows whose key is taken, even by a writer that has not committed yet."""
     insert = sqlite.insert if session.get_bind().dialect.name == "sqlite" else postgresql.insert
-    session.connection().execute(insert(table).on_conflict_do_nothing(), list(rows))
+    if rows:
+        session.connection().execute(insert(table).on_conflict_do_nothing(), list(rows))
 
 
-def alembic_config(connection: Connection) -> Config:
+def upgrade(connection: Connection, to: str = "head") -> None:
+    from alembic import command  # slow to load, and seldom needed
+
+    command.upgrade(alembic_config(connection), to)
+
+
+def alembic_config(connection: Connection) -> Any:
+    from alembic.config import Config
+
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     return config
 
 
 def revision(connection: Connection) -> str | None:
-    current = MigrationContext.configure(connection).get_current_revision()
-    if current and current not in {script.revision for script in _scripts(MIGRATIONS).walk_revisions()}:
+    is_made = inspect(connection).has_table("alembic_version")
+    current: str | None = connection.scalar(text("SELECT version_num FROM alembic_version")) if is_made else None
+    if current and current not in _revisions():
         raise NewerDatabase(current)
     return current
 
 
 def migrate(opened: Engine, *, back_up: bool = True) -> None:
     with opened.connect() as connection:
-        if (current := revision(connection)) == _scripts(MIGRATIONS).get_current_head():
+        if (current := revision(connection)) == _revisions()[-1]:
             return
     if current and back_up:
         save(opened, backup_path(f"before-upgrade-from-{current}"))
     with opened.execution_options(write=True).begin() as connection:
         if opened.dialect.name == "postgresql":  # several processes may start at once
             connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
-        command.upgrade(alembic_config(connection), "head")
+        upgrade(connection)
 
 
 def backup_path(name: str) -> Path:
@@ -172,15 +178,15 @@ def _copy_to_file(source: Connection, path: Path) -> None:
     file = create_engine(file_url(path))
     try:
         with file.begin() as target:
-            command.upgrade(alembic_config(target), revision(source) or "head")
+            upgrade(target, revision(source) or "head")
             copying.replace_all(source, target)
     finally:
         file.dispose()
 
 
-@cache
-def _scripts(folder: Path) -> ScriptDirectory:
-    return ScriptDirectory(folder)
+def _revisions() -> list[str]:
+    """A migration's file name begins with its number."""
+    return sorted(path.stem.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

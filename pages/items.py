@@ -61,9 +61,8 @@ def show(visit: Visit) -> None:
             _bulk_actions(visit, selected)
         st.space("stretch")
         first = (len(cursors) - 1) * items.PAGE_SIZE
-        st.caption(
-            visit.t("items.range", first=first + 1, last=first + len(page.rows), total=page.matching), width="content"
-        )
+        total = f"{page.matching:,}{'' if page.is_counted else '+'}"
+        st.caption(visit.t("items.range", first=first + 1, last=first + len(page.rows), total=total), width="content")
         st.button(visit.t("items.previous"), disabled=len(cursors) == 1, on_click=cursors.pop)
         st.button(visit.t("items.next"), disabled=page.next is None, on_click=cursors.append, args=(page.next,))
     if page.hides or any(row.route is None and row.state != "pending" for row in page.rows):

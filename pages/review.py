@@ -34,10 +34,11 @@ def _queue(visit: Visit, narrowed: items.Filter) -> None:
     counts = review.counts(visit.actor, visit.project, narrowed)
     task_id = review.next_task(visit.actor, visit.project, narrowed) if counts.open else None
     last = review.last_action(visit.actor, visit.project)
+    size = "many" if counts.matching is None else "open" if counts.matching == counts.open else "matching"
     data = {
         "reply": st.session_state.get("review-reply"),
         "context": [visit.project, visit.actor.name, visit.language, asdict(narrowed)],
-        "queue": visit.t("review.matching" if counts.matching != counts.open else "review.open", **asdict(counts)),
+        "queue": visit.t(f"review.{size}", **asdict(counts)),
         "last": last and asdict(last) | {"label": _last_label(visit, last)},
     }
     if task_id:

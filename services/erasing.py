@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sqlalchemy import exists
 from sqlmodel import col, delete, select, update
 
-from db import engine, tables
+from db import engine, search, tables
 from services import checks, events, history, lessons, precedents, projects, sampling, tasks
 from services.accounts import Actor
 from services.checking.sentence import read
@@ -38,6 +38,7 @@ def erase(actor: Actor, project: str, item_id: str) -> None:
 
 def _empty_drafts(work: Work, drafts: Sequence[tables.Draft]) -> None:
     ids = [draft.id for draft in drafts]
+    search.forget(work.session.connection(), ids)
     for draft in drafts:
         draft.question = draft.answer = draft.search_text = draft.fingerprint = ""
         draft.model, draft.author, draft.details = None, None, {}

@@ -4,7 +4,12 @@ import datetime as dt
 import hashlib
 import hmac
 import json
+from collections.abc import Mapping
 from typing import Any
+
+from sqlalchemy import event as hooks
+from sqlalchemy import insert
+from sqlmodel import Session
 
 from db import tables
 from services.projects import Work
@@ -15,25 +20,35 @@ def record(
 ) -> None:
     """`data` is ids, fixed words and results of `sealed`, never users' text."""
     project = work.project  # locked by this writer, so the chain cannot fork
-    event = tables.Event(
-        project_id=project.id,
-        number=project.head_number + 1,
-        item_id=item.id if item else None,
-        kind=kind,
-        actor=actor or work.actor.name,
-        data=data,
-        created_at=tables.now(),
-        hash="",
-    )
-    event.hash = link(project.head_hash, event)
-    project.head_number, project.head_hash = event.number, event.hash
-    work.session.add(event)
+    event: dict[str, Any] = {
+        "project_id": project.id,
+        "number": project.head_number + 1,
+        "item_id": item.id if item else None,
+        "kind": kind,
+        "actor": actor or work.actor.name,
+        "data": data,
+        "created_at": tables.now(),
+    }
+    event["hash"] = _link(project.head_hash, event)
+    project.head_number, project.head_hash = event["number"], event["hash"]
+    work.session.info.setdefault("events", []).append(event)
+
+
+@hooks.listens_for(Session, "after_flush")
+def _insert_recorded(session: Session, _flush: object) -> None:
+    """As plain rows, at a fifth of the cost of objects. A flush is sure to come, since the project's head has moved."""
+    if recorded := session.info.pop("events", None):
+        session.connection().execute(insert(tables.Event), recorded)
 
 
 def link(previous_hash: str, event: tables.Event) -> str:
+    return _link(previous_hash, vars(event))
+
+
+def _link(previous_hash: str, event: Mapping[str, Any]) -> str:
     """Stored logs are verified with this, so it must never change."""
-    at = event.created_at.astimezone(dt.UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
-    content = [previous_hash, event.number, at, event.actor, event.kind, event.item_id, event.data]
+    at = event["created_at"].astimezone(dt.UTC).strftime("%Y-%m-%dT%H:%M:%S.%fZ")
+    content = [previous_hash, event["number"], at, event["actor"], event["kind"], event["item_id"], event["data"]]
     return hashlib.sha256(json.dumps(content, sort_keys=True, separators=(",", ":")).encode()).hexdigest()
 
 

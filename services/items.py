@@ -4,18 +4,20 @@ import datetime as dt
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, ScalarSelect, case, exists, or_
+from sqlalchemy import ColumnElement, ScalarSelect, case, exists, or_, true
 from sqlalchemy.orm import aliased
 from sqlmodel import col, func, select
 from sqlmodel.sql.expression import SelectOfScalar
 
 from db import tables
-from services import drafts, projects, slicing
+from services import projects, searching, slicing
 from services.accounts import Actor
 from services.checking.scorecard import DIMENSIONS
+from services.projects import Work
 
 STATES = ("pending", "in_review", "waiting_for_evidence", "approved", "rejected")
 PAGE_SIZE = 50
+MOST_COUNTED = 10_000  # under a filter
 _SHOWN = 300  # characters of a question or an answer
 
 # Each order's column, and whether its largest values come first.
@@ -50,9 +52,7 @@ class Filter:
             found.append(
                 exists().where(col(tables.ItemTag.item_id) == tables.Item.id, col(tables.ItemTag.tag) == self.tag)
             )
-        if words := drafts.searchable(self.search).split():
-            holds = [col(tables.Draft.search_text).contains(word, autoescape=True) for word in words]
-            found.append(exists().where(col(tables.Draft.item_id) == tables.Item.id, *holds).correlate(tables.Item))
+        found += searching.holds(self.search)
         if self.slices or self.written:
             found.append(col(tables.Item.id).in_(self._counted()))
         return found
@@ -91,6 +91,7 @@ class Row:
 class Page:
     rows: list[Row]
     matching: int
+    is_counted: bool  # or more than that many match
     next: Cursor | None
     hides: bool  # items with a blind task are left out, since the filter or order would show their route or risk
 
@@ -98,33 +99,47 @@ class Page:
 def page(actor: Actor, project: str, narrowed: Filter, order: str = "newest", after: Cursor | None = None) -> Page:
     name, descending = ORDERS[order]
     column, id = getattr(tables.Item, name), col(tables.Item.id)
+    hides = bool(
+        narrowed.route or name == "risk" or any(slicing.parts(s)[0] in slicing.BY_RULING for s in narrowed.slices)
+    )
     with projects.reading(actor, project) as work:
+        listed, matching, is_counted = _matching(work, narrowed, hides)
+        # The ids alone first. Otherwise every draft would be fetched before a sort that has no index.
+        sort = (column.desc().nulls_last(), id.desc()) if descending else (column.asc().nulls_last(), id)
+        following = listed.where(_follows(column, descending, after)) if after else listed
+        ids = work.session.exec(following.order_by(*sort).limit(PAGE_SIZE + 1)).all()
         is_blind, state, draft_id = _as_shown(actor)
-        project_id = col(tables.Item.project_id)
-        # A slice's members are few. The sum keeps the database from walking the project's index to find them.
-        in_project = (project_id + 0 if narrowed.slices or narrowed.written else project_id) == work.project_id
-        conditions = [in_project, *replace(narrowed, state=None).conditions()]
-        conditions.append(col(tables.Item.state) != "withdrawn")
-        if narrowed.state:
-            conditions.append(state == narrowed.state)
-        if narrowed.state not in (None, "in_review"):
-            conditions += Filter(narrowed.state).conditions()  # implied, but this lets the database use its index
-        by_ruling = any(slicing.parts(each)[0] in slicing.BY_RULING for each in narrowed.slices)
-        if hides := bool(narrowed.route or name == "risk" or by_ruling):
-            conditions.append(~is_blind)
-        matching = work.session.exec(select(func.count(id)).where(*conditions)).one()
-        if after:
-            conditions.append(_follows(column, descending, after))
-        rows = work.session.exec(
-            select(tables.Item, tables.Draft, state, is_blind)
-            .join(tables.Draft, col(tables.Draft.id) == draft_id)
-            .where(*conditions)
-            .order_by(*((column.desc().nulls_last(), id.desc()) if descending else (column.asc().nulls_last(), id)))
-            .limit(PAGE_SIZE + 1)
-        ).all()
-    shown = rows[:PAGE_SIZE]
-    cursor = (getattr(shown[-1][0], name), shown[-1][0].id) if len(rows) > PAGE_SIZE else None
-    return Page([_row(*row) for row in shown], matching, cursor, hides)
+        whole = select(tables.Item, tables.Draft, state, is_blind).join(tables.Draft, col(tables.Draft.id) == draft_id)
+        shown = work.session.exec(whole.where(id.in_(ids[:PAGE_SIZE])).order_by(*sort)).all()
+    cursor = (getattr(shown[-1][0], name), shown[-1][0].id) if len(ids) > PAGE_SIZE else None
+    return Page([_row(*row) for row in shown], matching, is_counted, cursor, hides)
+
+
+def _matching(work: Work, narrowed: Filter, hides: bool) -> tuple[SelectOfScalar[int], int, bool]:
+    """The query for their ids, how many they are, and whether that is all of them."""
+    project_id, own_state = col(tables.Item.project_id), col(tables.Item.state)
+    every = select(tables.Item.id).where(project_id == work.project_id)
+    if narrowed == Filter() and not hides:
+        count = work.count(every) - work.count(every.where(own_state == "withdrawn"))  # from indexes alone
+        return every.where(own_state != "withdrawn"), count, True
+    if (named := searching.among_few(work, narrowed.search)) is not None or narrowed.slices or narrowed.written:
+        # Another index names them. The sum keeps the database from walking the project's to find them.
+        every = select(tables.Item.id).where(project_id + 0 == work.project_id, true() if named is None else named)
+    is_blind, state, _ = _as_shown(work.actor)
+    conditions = [
+        own_state != "withdrawn",
+        *replace(narrowed, state=None).conditions(),
+        *([~is_blind] if hides else []),
+    ]
+    if narrowed.state:
+        conditions.append(state == narrowed.state)
+    if narrowed.state not in (None, "in_review"):
+        conditions.append(own_state == narrowed.state)  # implied, but this lets the database use its index
+    most = MOST_COUNTED // 10 if narrowed.search.strip() and named is None else MOST_COUNTED  # each is a text to read
+    ids = work.session.exec(every.where(*conditions).limit(most + 1)).all()
+    if len(ids) > most:
+        return every.where(*conditions), most, False
+    return select(tables.Item.id).where(col(tables.Item.id).in_(ids)), len(ids), True
 
 
 def tags(actor: Actor, project: str) -> list[str]:

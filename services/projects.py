@@ -5,8 +5,9 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
+from sqlalchemy import Select
 from sqlalchemy.exc import IntegrityError, InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlmodel import Session, col, func, select
@@ -38,6 +39,11 @@ class Work:
     @property
     def project(self) -> tables.Project:
         return self.session.get_one(tables.Project, self.project_id)
+
+    def count(self, query: Select[Any], *, most: int | None = None) -> int:
+        """Stops at one more than `most`, so that a large project costs no more than a small one."""
+        rows = (query if most is None else query.limit(most + 1)).subquery()
+        return self.session.exec(select(func.count()).select_from(rows)).one()
 
     def own(self, table: type[_Row], row_id: int, missing: str) -> _Row:
         """The row with an id that a caller gave. Another project's row is as missing as one that never was."""

@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from sqlmodel import col, delete, select, update
 from sqlmodel.sql.expression import SelectOfScalar
 
-from db import tables
+from db import engine, tables
 from services import projects
 from services.accounts import Actor
 from services.errors import ProofdeskError
@@ -28,7 +28,8 @@ def taken(actor: Actor, project: str, item_ids: Collection[int]) -> Iterator[lis
         own = [id for id in item_ids if id not in others]
         is_own = col(tables.Reservation.item_id).in_(own)
         work.session.exec(delete(tables.Reservation).where(is_own))
-        work.session.add_all(tables.Reservation(item_id=id, until=tables.now() + _LASTS) for id in own)
+        until = tables.now() + _LASTS
+        engine.insert_new(work.session, tables.Reservation, [{"item_id": id, "until": until} for id in own])
     done = threading.Event()
 
     def renew() -> None:

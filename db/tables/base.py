@@ -4,6 +4,7 @@ import datetime as dt
 from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import Any
 
 from sqlmodel import Field, SQLModel
 
@@ -31,6 +32,11 @@ def clock_at(moment: dt.datetime) -> Iterator[None]:
         yield
     finally:
         _set_time.reset(before)
+
+
+def columns(table: type[SQLModel]) -> Any:
+    """For a statement that skips the ORM."""
+    return SQLModel.metadata.tables[str(table.__tablename__)].c
 
 
 class Numbered(SQLModel):

@@ -3,7 +3,7 @@
 import datetime as dt
 from typing import Any
 
-from sqlalchemy import JSON, ColumnElement, Index, exists
+from sqlalchemy import JSON, ColumnElement, Index, exists, text
 from sqlmodel import Field, SQLModel, col
 
 from db.tables.base import Numbered, now
@@ -15,6 +15,13 @@ class Task(Numbered, table=True):
         Index(None, "project_id", "is_open", "turn"),
         Index(None, "assigned_to", "project_id", "is_open", "priority"),
         Index(None, "project_id", "is_open", "created_at"),
+        # A list asks of every item whether it has a blind task, and few do.
+        Index(
+            "ix_task_blind",
+            "item_id",
+            sqlite_where=text("is_open = 1 AND is_blind = 1"),
+            postgresql_where=text("is_open AND is_blind"),
+        ),
     )
 
     project_id: int = Field(foreign_key="project.id")
@@ -80,10 +87,11 @@ class CitationCheck(SQLModel, table=True):
     """A reviewer's word on whether a finding's line says what the claim does, and is current."""
 
     __tablename__ = "citation_check"
+    __table_args__ = (Index(None, "project_id", "holds", "ruling_id"),)
 
     ruling_id: int = Field(foreign_key="ruling.id", primary_key=True)
     finding: int = Field(primary_key=True)  # its position in the critique
-    project_id: int = Field(foreign_key="project.id", index=True)
+    project_id: int = Field(foreign_key="project.id")
     check_id: int = Field(foreign_key="draft_check.id", index=True)
     holds: bool
 

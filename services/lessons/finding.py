@@ -10,9 +10,9 @@ from services import projects
 from services.accounts import Actor
 from services.checking.sentence import Sentence, coverage, read, weight
 from services.checking.text import sentences
-from services.drafts import searchable
 from services.lessons.lesson import STATUSES, Lesson
 from services.projects import Work
+from services.searching import folded
 
 _RELEVANT = 0.6
 _NEAR_DUPLICATE = 0.7
@@ -121,9 +121,7 @@ def _entries(work: Work) -> list[_Entry]:
 
 def _has(lesson: Lesson, word: str) -> bool:
     text = "\n".join([*lesson.wording.model_dump().values(), *lesson.about])
-    return searchable(word) in searchable(text) or (
-        word.isascii() and coverage(read(word).tokens, read(text).keys) == 1
-    )
+    return folded(word) in folded(text) or (word.isascii() and coverage(read(word).tokens, read(text).keys) == 1)
 
 
 def _likeness(line: Sentence, keys: frozenset[str]) -> float:

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from sqlmodel import func, select
+from sqlalchemy import bindparam
+from sqlmodel import col, func, select
 
 from db import tables
 from services import chance, checks, projects
@@ -10,6 +11,13 @@ from services.accounts import Actor
 from services.checking import Check, Ratio
 from services.policy import Policy
 from services.projects import Work
+
+_ANSWERS = (
+    select(tables.CitationCheck.holds, func.count())
+    .where(tables.CitationCheck.project_id == bindparam("project_id"))
+    .where(col(tables.CitationCheck.ruling_id).not_in(select(tables.Reversal.ruling_id)))
+    .group_by(col(tables.CitationCheck.holds))
+)
 
 
 def drawn(work: Work, check_id: int, check: Check, under: Policy) -> list[int]:
@@ -45,12 +53,7 @@ def show_closure(work: Work, task: tables.Task) -> None:
 
 
 def pass_rate(work: Work) -> Ratio:
-    counts = (
-        select(tables.CitationCheck.holds, func.count())
-        .join(tables.Ruling)
-        .where(tables.CitationCheck.project_id == work.project_id, tables.ruling_stands())
-    )
-    found = dict(work.session.exec(counts.group_by("holds")).all())
+    found = dict(work.session.exec(_ANSWERS, params={"project_id": work.project_id}).all())
     return Ratio(found.get(True, 0), sum(found.values()))
 
 

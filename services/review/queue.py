@@ -13,7 +13,7 @@ from db import tables
 from services import chance, events, projects, sampling, tasks
 from services.accounts import Actor, has_role
 from services.errors import Conflict
-from services.items import Filter
+from services.items import MOST_COUNTED, Filter
 from services.projects import Work
 
 LEASE = dt.timedelta(minutes=10)
@@ -24,7 +24,7 @@ SPOT_CHECK_SHARE = 0.25  # of the tasks that are served while both sorts wait
 @dataclass(frozen=True, slots=True)
 class QueueCounts:
     open: int
-    matching: int  # of the open ones, under the reviewer's filter
+    matching: int | None  # of the open ones, under the reviewer's filter; None if more are open than were counted
     skipped: int  # of the matching ones, by this reviewer
 
 
@@ -95,14 +95,14 @@ def restore_skipped(actor: Actor, project: str) -> None:
 
 def counts(actor: Actor, project: str, narrowed: Filter) -> QueueCounts:
     with projects.reading(actor, project) as work:
-
-        def count(query: SelectOfScalar[tables.Task]) -> int:
-            return work.session.exec(select(func.count()).select_from(query.subquery())).one()
-
-        everything = count(_open(work))
-        matching = _matching(work, narrowed)
+        matching, skipped = _matching(work, narrowed), select(tables.Skip.task_id).where(_is_mine(work), _is_recent())
+        everything = work.count(_open(work), most=MOST_COUNTED)
         return QueueCounts(
-            everything, everything if narrowed == Filter() else count(matching), count(matching.where(_skipped(work)))
+            min(everything, MOST_COUNTED),
+            None if everything > MOST_COUNTED else everything if narrowed == Filter() else work.count(matching),
+            work.count(matching.where(col(tables.Task.id).in_(ids)))
+            if (ids := work.session.exec(skipped).all())
+            else 0,
         )
 
 
@@ -183,5 +183,8 @@ def _is_mine(work: Work) -> ColumnElement[bool]:
 
 
 def _skipped(work: Work) -> ColumnElement[bool]:
-    is_recent = col(tables.Skip.created_at) > tables.now() - SKIP
-    return exists().where(col(tables.Skip.task_id) == tables.Task.id, _is_mine(work), is_recent)
+    return exists().where(col(tables.Skip.task_id) == tables.Task.id, _is_mine(work), _is_recent())
+
+
+def _is_recent() -> ColumnElement[bool]:
+    return col(tables.Skip.created_at) > tables.now() - SKIP

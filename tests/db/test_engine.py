@@ -1,12 +1,14 @@
 import os
+from pathlib import Path
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from sqlalchemy import text
 from sqlmodel import SQLModel
 
-from db import engine
+from db import engine, search
 from services import projects
 from services.errors import ProofdeskError
 
@@ -15,7 +17,10 @@ sqlite_only = pytest.mark.skipif("PROOFDESK_TEST_POSTGRES" in os.environ, reason
 
 def test_the_migrations_make_exactly_the_tables():
     with engine.engine().connect() as connection:
-        assert compare_metadata(MigrationContext.configure(connection), SQLModel.metadata) == []
+        context = MigrationContext.configure(
+            connection, opts={"include_name": lambda name, *_: not search.is_part(name)}
+        )
+        assert compare_metadata(context, SQLModel.metadata) == []
 
 
 @sqlite_only
@@ -40,3 +45,8 @@ def test_a_file_that_is_no_database_gets_a_message_and_is_left_alone(home, ann):
     with pytest.raises(ProofdeskError, match="not a database"):
         projects.listed(ann)
     assert (home / "proofdesk.db").read_text() == "my notes " * 100
+
+
+def test_each_migration_is_named_for_its_revision():
+    scripts = list(ScriptDirectory(engine.MIGRATIONS).walk_revisions())
+    assert [script.revision for script in scripts] == sorted((Path(s.path).name[:4] for s in scripts), reverse=True)

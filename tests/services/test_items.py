@@ -1,6 +1,6 @@
 import pytest
 
-from services import items
+from services import items, searching
 from services.items import Filter
 
 
@@ -30,8 +30,23 @@ def test_paging_gives_each_item_once_in_order_through_ties_and_blanks(submit, wa
         ("_", set()),
         ("'; --", set()),
         ("ZH", {"zh"}),
+        ("款退", set()),
+        ("ket 24-mon", {"en"}),
+        ("ettle", set()),
+        ('cotton" OR "kettle', set()),
     ],
 )
-def test_search_finds_words_as_text(submit, warranty, ann, search, found):
+def test_search_finds_words_as_text(submit, warranty, ann, search, found, monkeypatch):
     submit(warranty("en"), {"id": "zh", "answer": "退款将原路退回。"}, {"id": "odd", "answer": "It is 100% cotton."})
-    assert {row.id for row in items.page(ann, "default", Filter(search=search)).rows} == found
+    for few in (100, 0):  # through the index, and by walking the list
+        monkeypatch.setattr(searching, "_FEW", few)
+        assert {row.id for row in items.page(ann, "default", Filter(search=search)).rows} == found
+
+
+def test_counting_stops_under_a_filter_but_paging_goes_on(submit, warranty, ann, monkeypatch):
+    monkeypatch.setattr(items, "MOST_COUNTED", 2)
+    monkeypatch.setattr(items, "PAGE_SIZE", 3)
+    submit(*(warranty(f"w{n}") for n in range(5)))
+    whole, first = (items.page(ann, "default", narrowed) for narrowed in (Filter(), Filter(tier="medium")))
+    assert (whole.matching, whole.is_counted, first.matching, first.is_counted) == (5, True, 2, False)
+    assert len(items.page(ann, "default", Filter(tier="medium"), after=first.next).rows) == 2

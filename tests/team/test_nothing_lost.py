@@ -7,7 +7,7 @@ from sqlalchemy import event, inspect, make_url
 
 import cli
 from db import engine
-from services import audit, backups, history, lessons, projects, sources, team
+from services import audit, backups, history, items, lessons, projects, sources, team
 from services.errors import ProofdeskError, Unavailable
 from services.reports import export
 
@@ -25,6 +25,7 @@ def everything(submit, warranty, rule, ann):
         export.preview(team.actor_of("token", token), "default"),
         audit.report(ann, "default", "ruled"),
         lessons.search(ann, "default"),
+        items.page(ann, "default", items.Filter(search="两年")).rows[0],
         audit.verify(ann, "default"),
     )
 
@@ -96,8 +97,8 @@ def test_an_upgrade_backs_up_first(everything, home, tmp_path, monkeypatch, move
     before, migrations = everything(), shutil.copytree(engine.MIGRATIONS, tmp_path / "migrations")
     with engine.engine().connect() as connection:
         current = engine.revision(connection)
-    (migrations / "versions" / "next.py").write_text(
-        f"import sqlalchemy as sa\nfrom alembic import op\nrevision, down_revision = 'next', {current!r}\n"
+    (migrations / "versions" / "9999_next.py").write_text(
+        f"import sqlalchemy as sa\nfrom alembic import op\nrevision, down_revision = '9999', {current!r}\n"
         "def upgrade():\n    op.create_table('added', sa.Column('id', sa.Integer, primary_key=True))\n"
     )
     monkeypatch.setattr(engine, "MIGRATIONS", migrations)

@@ -633,6 +633,12 @@ def upgrade() -> None:
             ["assigned_to", "project_id", "is_open", "priority"],
             unique=False,
         )
+        batch_op.create_index(
+            "ix_task_blind",
+            ["item_id"],
+            sqlite_where=sa.text("is_open = 1 AND is_blind = 1"),
+            postgresql_where=sa.text("is_open AND is_blind"),
+        )
         batch_op.create_index(batch_op.f("ix_task_draft_id"), ["draft_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_task_item_id"), ["item_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_task_leased_by"), ["leased_by"], unique=False)
@@ -704,7 +710,11 @@ def upgrade() -> None:
     )
     with op.batch_alter_table("citation_check", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_citation_check_check_id"), ["check_id"], unique=False)
-        batch_op.create_index(batch_op.f("ix_citation_check_project_id"), ["project_id"], unique=False)
+        batch_op.create_index(
+            batch_op.f("ix_citation_check_project_id_holds_ruling_id"),
+            ["project_id", "holds", "ruling_id"],
+            unique=False,
+        )
 
     op.create_table(
         "evidence_request",
@@ -782,3 +792,12 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["precedent_id"], ["precedent.id"], name=op.f("fk_repeat_precedent_id")),
         sa.PrimaryKeyConstraint("precedent_id", "item_id", name=op.f("pk_repeat")),
     )
+
+    # The search index, which db/search.py reads.
+    if op.get_bind().dialect.name == "sqlite":
+        options = "content = draft, content_rowid = id, tokenize = ascii, detail = none, columnsize = 0"
+        op.execute(f"CREATE VIRTUAL TABLE draft_search USING fts5(search_text, {options})")
+    else:
+        op.execute(
+            "CREATE INDEX draft_search ON draft USING gin (array_to_tsvector(string_to_array(search_text, ' ')))"
+        )

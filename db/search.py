@@ -1,0 +1,52 @@
+"""The index of words in `draft.search_text`. The two databases have no SQL in common for this.
+
+PostgreSQL keeps its index itself. SQLite's is an FTS5 table, which is told of changes in bulk: a trigger would
+have it write a new segment for every row.
+"""
+
+from collections.abc import Collection, Mapping
+
+from sqlalchemy import Connection, Integer, Select, bindparam, column, select, text
+
+NAME = "draft_search"  # FTS5's own tables begin with it too
+_INDEXED = "array_to_tsvector(string_to_array(search_text, ' '))"
+_TELL = f"INSERT INTO {NAME} ({NAME}, rowid, search_text) SELECT :command, id, search_text FROM draft WHERE id IN :ids"
+
+
+def drafts_with(connection: Connection, words: Mapping[str, bool]) -> Select[int]:
+    """The ids of those that have every word. A word is letters or digits alone, with whether more may follow it."""
+    if connection.dialect.name == "sqlite":
+        query = f"SELECT rowid AS id FROM {NAME} WHERE {NAME} MATCH :words"
+        wanted = " AND ".join(f'"{word}"{"*" * is_prefix}' for word, is_prefix in words.items())
+    else:
+        query = f"SELECT id FROM draft WHERE {_INDEXED} @@ CAST(:words AS tsquery)"
+        wanted = " & ".join(f"'{word}'{':*' * is_prefix}" for word, is_prefix in words.items())
+    return select(text(query).bindparams(words=wanted).columns(column("id", Integer)).subquery().c.id)
+
+
+def add(connection: Connection, draft_ids: Collection[int]) -> None:
+    _tell(connection, None, draft_ids)
+
+
+def forget(connection: Connection, draft_ids: Collection[int]) -> None:
+    """Call it while the drafts still have their text. It rewrites the index, or their words would stay in it."""
+    _tell(connection, "delete", draft_ids)
+    _command(connection, "optimize")
+
+
+def rebuild(connection: Connection) -> None:
+    _command(connection, "rebuild")
+
+
+def is_part(name: str | None) -> bool:
+    return (name or "").startswith(NAME)
+
+
+def _tell(connection: Connection, command: str | None, draft_ids: Collection[int]) -> None:
+    if connection.dialect.name == "sqlite":
+        connection.execute(text(_TELL).bindparams(bindparam("ids", list(draft_ids), expanding=True), command=command))
+
+
+def _command(connection: Connection, command: str) -> None:
+    if connection.dialect.name == "sqlite":
+        connection.execute(text(f"INSERT INTO {NAME} ({NAME}) VALUES (:command)"), {"command": command})
