@@ -231,12 +231,13 @@ def load(session: Session, rows: Collection[tables.Check]) -> dict[int, Checked]
         )
     unclosed = _failed_citations(session, passages)
     return {
-        row.id: Checked(
-            replace(own[row.draft_id], sources=(*own[row.draft_id].sources, *passages[row.id])),
-            _less_closed(result(row), unclosed[row.id]),
-        )
+        row.id: Checked(_with(own[row.draft_id], passages[row.id]), _less_closed(result(row), unclosed[row.id]))
         for row in rows
     }
+
+
+def _with(draft: Draft, passages: list[Source]) -> Draft:
+    return replace(draft, sources=(*draft.sources, *passages)) if passages else draft
 
 
 def load_one(work: Work, check_id: int) -> Checked:
@@ -255,6 +256,8 @@ def _failed_citations(session: Session, check_ids: Collection[int]) -> Counter[i
 
 def _less_closed(check: Check, failed_citations: int) -> Check:
     """A point whose citation failed a spot check is not closed. The stored check stays as it was made."""
+    if not failed_citations:
+        return check
     closure = check.scorecard["logical_closure"]
     lowered = Ratio(max(0, closure.count - failed_citations), closure.of)
     return replace(check, scorecard={**check.scorecard, "logical_closure": lowered})

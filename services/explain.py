@@ -34,7 +34,8 @@ def place(draft: Draft, evidence: Evidence, language: str) -> str:
 
 
 def _json_path(source: Source, evidence: Evidence) -> str | None:
-    return next((field.address for field in records.fields_within(source.text, evidence.start, evidence.end)), None)
+    within = records.fields(source.text) and records.fields_within(source.text, evidence.start, evidence.end)
+    return within[0].address if within else None
 
 
 def note(draft: Draft, finding: Finding, language: str) -> str:
@@ -79,12 +80,7 @@ def appraisal_json(appraisal: Appraisal) -> dict[str, Any]:
 def evidence_json(draft: Draft, evidence: Evidence) -> dict[str, Any]:
     source = draft.sources[evidence.source]
     line_start, line_end = lines(draft, evidence)
-    address = {
-        "sheet": source.sheet,
-        "row": line_start if source.is_table else None,
-        "path": _json_path(source, evidence),
-    }
-    return {
+    found = {
         "source": source.name,
         "page": source.page,
         "line_start": line_start,
@@ -92,7 +88,14 @@ def evidence_json(draft: Draft, evidence: Evidence) -> dict[str, Any]:
         "start": evidence.start,
         "end": evidence.end,
         "quote": source.text[evidence.start : evidence.end],
-    } | {name: value for name, value in address.items() if value}
+    }
+    if source.sheet:
+        found["sheet"] = source.sheet
+    if source.is_table:
+        found["row"] = line_start
+    if path := _json_path(source, evidence):
+        found["path"] = path
+    return found
 
 
 def scorecard_json(check: Check) -> dict[str, float | None]:

@@ -104,8 +104,7 @@ def count(actor: Actor, project: str, selection: Selection) -> int:
     with projects.reading(actor, project) as work:
         if not (kind := _allowed(actor, project, selection)).query:
             return sum(1 for _ in kind.rows(work, selection, 0))
-        query = kind.query(work, selection, _start(work, selection))
-        return work.session.exec(select(func.count()).select_from(query.subquery())).one()
+        return work.count(kind.query(work, selection, _start(work, selection)))
 
 
 def preview(actor: Actor, project: str, selection: Selection = _USUAL, most: int = 8) -> list[dict[str, Any]]:

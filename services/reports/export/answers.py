@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from sqlalchemy import exists
-from sqlalchemy.orm import aliased
-from sqlmodel import col, func, select
+from sqlalchemy.orm import Bundle, aliased
+from sqlmodel import SQLModel, col, func, select
 
 from db import tables
 from services import checks, explain
@@ -16,6 +16,17 @@ from services.projects import Work
 from services.reports.export.selection import Selection, pages, stamp
 
 COLUMNS = ("id", "question", "answer", "approved_by", "approved_at", "caveat", "scorecard", "evidence")
+
+
+def _only(table: type[SQLModel], *names: str) -> Bundle[Any]:
+    """It reads like the table's object, at a tenth of the cost."""
+    return Bundle(table.__name__, *(getattr(table, name) for name in names))
+
+
+_ITEM = _only(tables.Item, "id", "external_id")
+_CHECK = _only(tables.Check, "id", "draft_id", "result", "created_at")
+_RULING = _only(tables.Ruling, "reviewer", "caveat", "created_at")
+_DRAFT = _only(tables.Draft, "id", "item_id", "origin", "details", "confidence", "model", "author", "written_at")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,7 +45,7 @@ class Approved:
 
 def query(work: Work, selection: Selection, after_event: int) -> Any:
     found = (
-        select(tables.Item, tables.Check, tables.Ruling, tables.Draft)
+        select(_ITEM, _CHECK, _RULING, _DRAFT)
         .select_from(tables.Item)
         .join(tables.Check, col(tables.Check.id) == tables.Item.check_id)
         .join(tables.Draft, col(tables.Draft.id) == tables.Item.draft_id)
@@ -67,7 +78,9 @@ def approved(work: Work, selection: Selection, after_event: int) -> Iterator[App
         loaded = checks.load(work.session, [check for _, check, _, _ in rows])
         originals = _originals(work, [draft for *_, draft in rows if draft.origin == "corrected"])
         for item, check, ruling, draft in rows:
-            yield Approved(item, check, ruling, loaded[check.id], originals.get(draft.id, draft))
+            yield Approved(
+                item, check, ruling if ruling.reviewer else None, loaded[check.id], originals.get(draft.id, draft)
+            )
 
 
 def _originals(work: Work, corrections: list[tables.Draft]) -> dict[int, tables.Draft]:
@@ -118,8 +131,15 @@ def whole_row(answer: Approved) -> dict[str, Any]:
 
 
 def _context(source: Source, number: int) -> str | dict[str, Any]:
-    about = {name: getattr(source, name) for name in ("page", "version", "grade", "status")}
-    about |= {"source": None if source.name == str(number) else source.name, "date": source.date and str(source.date)}
+    name, date = None if source.name == str(number) else source.name, source.date and str(source.date)
+    about = {
+        "source": name,
+        "page": source.page,
+        "date": date,
+        "version": source.version,
+        "grade": source.grade,
+        "status": source.status,
+    }
     given = {name: value for name, value in about.items() if value is not None}
     return given | {"text": source.text} if given else source.text
 

@@ -34,4 +34,4 @@ def pages(work: Work, query: Any, key: Any) -> Iterator[Sequence[Any]]:
 
 
 def stamp(moment: dt.datetime) -> str:
-    return moment.astimezone(dt.UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return moment.astimezone(dt.UTC).isoformat(timespec="seconds").replace("+00:00", "Z")

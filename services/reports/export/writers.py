@@ -2,11 +2,12 @@
 
 import csv
 import io
-import json
 import re
 from collections.abc import Iterable, Sequence
 from itertools import chain, count, islice
 from typing import Any, BinaryIO
+
+from pydantic_core import to_json
 
 from services import spreadsheet
 
@@ -18,18 +19,25 @@ _MOST_SHEET_ROWS = 1_048_576
 CUT = " […]"
 
 _WIDE_COLUMNS = ("question", "answer", "correction", "note", "caveat")
+# These end a line for Python's splitlines() and for some editors.
+_LINE_ENDS = {chr(code).encode(): rb"\u%04x" % code for code in (0x85, 0x2028, 0x2029)}
 _NOT_IN_XML = re.compile("[\0-\x08\x0b-\x1f]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 def json_line(value: object) -> str:
-    # These three end a line for Python's splitlines() and for some editors.
-    text = json.dumps(value, ensure_ascii=False)
-    return text.replace("\x85", r"\u0085").replace("\u2028", r"\u2028").replace("\u2029", r"\u2029")
+    return _json_bytes(value).decode()
+
+
+def _json_bytes(value: object) -> bytes:
+    line = to_json(value)
+    for end, escaped in () if line.isascii() else _LINE_ENDS.items():
+        line = line.replace(end, escaped)
+    return line
 
 
 def to_jsonl(rows: Rows, file: BinaryIO) -> None:
     for row in rows:
-        file.write(json_line(row).encode() + b"\n")
+        file.write(_json_bytes(row) + b"\n")
 
 
 def to_csv(rows: Rows, columns: Sequence[str], file: BinaryIO) -> None:
