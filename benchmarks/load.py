@@ -8,26 +8,22 @@ It uses PROOFDESK_DATABASE_URL, which must be empty, or else SQLite in a tempora
 import argparse
 import json
 import os
-import socket
 import statistics
 import subprocess
-import sys
 import tempfile
 import time
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import httpx2
 from sqlmodel import select
 
+from benchmarks.processes import COMMAND, client_of, serving
 from db import tables
-from services import accounts, audit, projects, team
-
-COMMAND = [sys.executable, str(Path(__file__).parents[1] / "launcher.py")]
+from services import accounts, audit, projects
 
 
 @dataclass
@@ -45,31 +41,6 @@ def write_rows(path: Path, count: int) -> Path:
             answer, source = (f"Order A{number} weighs {grams} g." for grams in (100 + number % 2, 100))
             print(json.dumps({"id": f"A{number}", "answer": answer, "contexts": [source]}), file=file)
     return path
-
-
-@contextmanager
-def serving(port: int | None = None) -> Iterator[tuple[subprocess.Popen[bytes], str]]:
-    if port is None:
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            port = probe.getsockname()[1]
-    url = f"http://127.0.0.1:{port}"
-    with subprocess.Popen([*COMMAND, "serve", "--port", str(port)]) as server:
-        try:
-            while server.poll() is None:
-                try:
-                    httpx2.get(f"{url}/api/v1/health", timeout=60, trust_env=False)
-                    break
-                except httpx2.ConnectError:
-                    time.sleep(0.1)
-            yield server, url
-        finally:
-            server.kill()
-
-
-def client_of(url: str, name: str, role: accounts.Role = "reviewer") -> httpx2.Client:
-    team.add(accounts.local_actor(), "default", name, role)
-    headers = {"Authorization": f"Bearer {team.create_token(accounts.local_actor(), None, name)}"}
-    return httpx2.Client(base_url=f"{url}/api/v1/projects/default", headers=headers, timeout=180, trust_env=False)
 
 
 def review(client: httpx2.Client, name: str, seen: Seen, goes_on: Callable[[], bool], pause: float) -> None:

@@ -9,12 +9,13 @@ The rows are written by SQL, since checking a million would take an hour. They s
 import argparse
 import datetime as dt
 import os
-import statistics
 import tempfile
 import time
 from collections.abc import Callable
 from zoneinfo import ZoneInfo
 
+from benchmarks.growing import sum_up
+from benchmarks.stopwatch import median_ms, seconds
 from db import engine, tables
 from services import items, projects, slicing
 from services.accounts import Actor
@@ -65,11 +66,7 @@ def fill(count: int) -> None:
             which = f"{known + 1} + abs(random()) % {size}"
             insert(tables.Member, "bad" if by in ("kind", "check") else "1", slice_id=which, slot="second / 900")
             known += size
-        sums = ", ".join(f"sum({name})" for name in SUMS)
-        for width in (1, slicing.SLOTS_A_DAY):
-            run(f"""INSERT INTO rollup (slice_id, width, slot, {", ".join(SUMS)})
-                SELECT slice_id, {width}, slot / {width} * {width}, {sums}
-                FROM slice_member JOIN counted USING (draft_id) GROUP BY 1, 3""")
+        sum_up(work)
 
 
 def views(zone: dt.tzinfo) -> dict[str, Callable[[], object]]:
@@ -108,14 +105,8 @@ def main() -> None:
         fill(count)
         print(f"{count:,} items, 30 days on view; the median of 5 runs")
         for name, view in views(ZoneInfo("Asia/Kolkata")).items():
-            print(f"{name:25}{statistics.median(_seconds(view) for _ in range(5)) * 1000:6.0f} ms")
+            print(f"{name:25}{median_ms(seconds(view) for _ in range(5)):6.0f} ms")
         engine.close_all()
-
-
-def _seconds(view: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    view()
-    return time.perf_counter() - start
 
 
 if __name__ == "__main__":

@@ -1,12 +1,13 @@
 """An import from start to end: read, store, check and route."""
 
+import time
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import BinaryIO, get_args
 
 from db import tables
-from services import decoding, events, intake, llm, pipeline, policy, projects, sources
+from services import decoding, events, intake, llm, pipeline, policy, projects, sources, spare_cores
 from services.accounts import Actor
 from services.intake import columns, mappings
 from services.intake.storing import Outcome
@@ -14,6 +15,7 @@ from services.wording import translate
 
 _BATCH_ROWS = 200
 _BATCH_CHARACTERS = 20_000_000
+_WORTH_MORE_CORES = 600  # rows; another process takes over a second to start
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +37,10 @@ class Progress:
     has_sources: bool = False
     checked: int = 0
     to_check: int = 0
+
+    @property
+    def stored(self) -> int:
+        return self.outcomes.total() - self.outcomes["unchanged"]
 
     def status(self, language: str = "en") -> str:
         if self.to_check:
@@ -58,14 +64,21 @@ def import_file(
     actor: Actor, project: str, upload: Upload, progress: Progress, on_progress: Callable[[], None] = lambda: None
 ) -> None:
     projects.validate_name(project)
-    policy.current(actor, project).prepare()
+    (under := policy.current(actor, project)).prepare()
     progress.has_sources = bool(sources.documents(actor, project))
-    _store(actor, project, upload, progress, on_progress)
-    progress.to_check = pipeline.pending(actor, project)
-    while pipeline.check_batch(actor, project):
-        # Counted, not added up: the server's worker takes batches too.
-        progress.checked = max(progress.checked, progress.to_check - pipeline.pending(actor, project))
-        on_progress()
+    with spare_cores.checking(project) as use_spare_cores:
+        for _ in _store(actor, project, upload, progress):
+            # The local model has every core already, and an endpoint's limits are kept by each process.
+            if under.checker == "fast" and not under.waits and progress.stored >= _WORTH_MORE_CORES:
+                use_spare_cores()
+            on_progress()
+        progress.to_check, counted_at = max(progress.stored, pipeline.pending(actor, project)), float("-inf")
+        while pipeline.check_batch(actor, project):
+            # Counted, not added up, since others take batches too. A count of a million takes a while.
+            if time.monotonic() - counted_at >= 1:
+                progress.checked = max(progress.checked, progress.to_check - pipeline.pending(actor, project))
+                counted_at = time.monotonic()
+            on_progress()
     progress.checked = progress.to_check
 
 
@@ -74,7 +87,8 @@ def can_draft(actor: Actor, project: str) -> bool:
     return llm.can_draft(policy.current(actor, project).llm)
 
 
-def _store(actor: Actor, project: str, upload: Upload, progress: Progress, on_progress: Callable[[], None]) -> None:
+def _store(actor: Actor, project: str, upload: Upload, progress: Progress) -> Iterator[None]:
+    """Pauses after each batch."""
     file, given = upload.file, upload.mapping
     mapping = given if given.fields else mappings.recall(actor, project, file, given)
     questions = can_draft(actor, project)
@@ -87,7 +101,7 @@ def _store(actor: Actor, project: str, upload: Upload, progress: Progress, on_pr
             progress.import_id = progress.import_id or _begin(actor, project, upload.name)
             progress.has_sources |= any(submission.sources for submission in batch)
             progress.outcomes += intake.store(actor, project, batch, progress.import_id)
-        on_progress()
+        yield
     if given.fields and progress.outcomes:
         mappings.remember(actor, project, file, given)
 

@@ -9,8 +9,8 @@ from pathlib import Path
 
 import httpx2
 
-from benchmarks import load
-from services import intake, pipeline, team
+from benchmarks import load, processes
+from services import importing, intake, pipeline, spare_cores, team
 from services.jobs import presence
 
 ROOT = Path(__file__).parents[2]
@@ -56,11 +56,11 @@ def test_a_server_that_is_killed_amid_submissions_and_rulings_loses_and_repeats_
                 seen.acknowledged.append((name, ruled.json()["id"]))
 
     with ThreadPoolExecutor() as pool:
-        with load.serving() as (_, url):
-            work = [pool.submit(review, load.client_of(url, name), name) for name in ("cy", "dee")]
-            work.append(pool.submit(submit, load.client_of(url, "app", "lead")))
+        with processes.serving() as (_, url):
+            work = [pool.submit(review, processes.client_of(url, name), name) for name in ("cy", "dee")]
+            work.append(pool.submit(submit, processes.client_of(url, "app", "lead")))
             wait_until(lambda: len(seen.acknowledged) >= 5)
-        with load.serving(httpx2.URL(url).port):
+        with processes.serving(httpx2.URL(url).port):
             assert [each.result() for each in work] == [None] * 3
             wait_until(lambda: not pipeline.pending(ann, "default"))
     assert len(accepted) == 400 and load.faults(seen, 400) == []
@@ -69,11 +69,11 @@ def test_a_server_that_is_killed_amid_submissions_and_rulings_loses_and_repeats_
 def test_another_worker_finishes_the_work_of_one_that_never_returns(tmp_path, ann):
     with load.write_rows(tmp_path / "rows.jsonl", 800).open("rb") as file:
         intake.store(ann, "default", list(intake.read(file)))
-    with subprocess.Popen([*load.COMMAND, "worker"]) as first:
+    with subprocess.Popen([*processes.COMMAND, "worker"]) as first:
         wait_until(lambda: pipeline.pending(ann, "default") <= 750)
         first.kill()
     assert pipeline.pending(ann, "default") > 0
-    with subprocess.Popen([*load.COMMAND, "worker"]) as second:
+    with subprocess.Popen([*processes.COMMAND, "worker"]) as second:
         try:
             wait_until(lambda: not pipeline.pending(ann, "default"))
         finally:
@@ -82,10 +82,23 @@ def test_another_worker_finishes_the_work_of_one_that_never_returns(tmp_path, an
     assert load.faults(load.Seen(), 800) == []
 
 
+def test_a_large_import_is_checked_by_two_processes_and_each_row_once(tmp_path, ann, monkeypatch):
+    monkeypatch.setattr(spare_cores, "_cores", lambda: 2)
+    monkeypatch.setattr(importing, "_WORTH_MORE_CORES", 100)
+    progress = importing.Progress()
+
+    def leave_the_first_to_the_other_process():
+        wait_until(lambda: pipeline.pending(ann, "default") < progress.stored)
+
+    with load.write_rows(tmp_path / "rows.jsonl", 450).open("rb") as file:
+        importing.import_file(ann, "default", importing.Upload(file), progress, leave_the_first_to_the_other_process)
+    assert progress.checked == 450 and load.faults(load.Seen(), 450) == []
+
+
 def test_schemathesis_finds_no_server_error(submit, warranty, tmp_path):
     submit(warranty("0", 36), warranty("1"))
-    with load.serving() as (_, url):
-        token = load.client_of(url, "app", "admin").headers["Authorization"]
+    with processes.serving() as (_, url):
+        token = processes.client_of(url, "app", "admin").headers["Authorization"]
         (tmp_path / "schemathesis.toml").write_text('[parameters]\nproject = "default"\n')
         # Adding a webhook is left out: the server would post to whatever address was made up.
         options = "--checks not_a_server_error --seed 1 --max-examples 25 --phases fuzzing --request-timeout 120"
@@ -105,8 +118,8 @@ def test_schemathesis_finds_no_server_error(submit, warranty, tmp_path):
 
 
 def test_the_example_application_gets_the_reviewers_correction(ann):
-    with load.serving() as (_, url):
-        reviewer = load.client_of(url, "cy")
+    with processes.serving() as (_, url):
+        reviewer = processes.client_of(url, "cy")
         team.add(ann, "default", "app", "lead")
         settings = os.environ | {"PROOFDESK_TOKEN": team.create_token(ann, None, "app")}
         with subprocess.Popen(

@@ -1,0 +1,57 @@
+"""Grows a project in SQLite by copying its rows, since checking a million would take an hour.
+
+Each copy lies further back, within the last four weeks. The event log of the result does not verify.
+"""
+
+from sqlalchemy import Column, DateTime
+from sqlmodel import SQLModel
+
+from db import search
+from services import projects, slicing
+from services.accounts import AUTOMATION
+from services.reports.rollups import SUMS
+
+_TABLES = "item item_tag draft attachment draft_check lot task ruling citation_check counted slice_member event"
+_SERIALS = ("id", "item_id", "draft_id", "check_id", "task_id", "ruling_id", "correction_id", "turn", "number")
+_STRIDE = 1_000_000  # between the serial numbers of two copies
+_MOST_COPIES = 100
+_SLOTS_APART = 28 * slicing.SLOTS_A_DAY // _MOST_COPIES
+
+
+def grow(copies: range) -> None:
+    """Adds these copies of the default project's own rows, which are copy 0."""
+    for copy in copies:
+        with projects.writing(AUTOMATION, "default", "admin") as work:
+            run = work.session.connection().exec_driver_sql
+            for name in _TABLES.split():
+                columns = SQLModel.metadata.tables[name].columns
+                serial = next(each for each in _SERIALS if each in columns and columns[each].primary_key)
+                values = ", ".join(_copied(column, copy) for column in columns)
+                names = ", ".join(f'"{column.name}"' for column in columns)
+                run(f"INSERT INTO {name} ({names}) SELECT {values} FROM {name} WHERE {serial} < {_STRIDE}")
+    with projects.writing(AUTOMATION, "default", "admin") as work:
+        work.project.head_number = work.project.draws = copies.stop * _STRIDE
+        work.session.connection().exec_driver_sql("DELETE FROM rollup")
+        sum_up(work)
+        search.rebuild(work.session.connection())
+
+
+def sum_up(work: projects.Work) -> None:
+    """Fills the rollups from what each draft counts for."""
+    sums = ", ".join(f"sum({name})" for name in SUMS)
+    for width in (1, slicing.SLOTS_A_DAY):
+        work.session.connection().exec_driver_sql(f"""INSERT INTO rollup (slice_id, width, slot, {", ".join(SUMS)})
+            SELECT slice_id, {width}, slot / {width} * {width}, {sums}
+            FROM slice_member JOIN counted USING (draft_id) GROUP BY 1, 3""")
+
+
+def _copied(column: Column[object], copy: int) -> str:
+    name, slots = f'"{column.name}"', copy * _SLOTS_APART
+    if isinstance(getattr(column.type, "impl", column.type), DateTime):
+        return f"datetime({name}, '-{slots * slicing.SLOT_SECONDS} seconds') || '.000000'"
+    if column.name in _SERIALS:
+        return f"{name} + {copy * _STRIDE}"
+    if column.name in ("external_id", "fingerprint", "batch"):
+        return f"{name} || '-{copy}'"
+    earlier = {"slot": slots, "priority": slots * slicing.SLOT_SECONDS / 3600}
+    return f"{name} - {earlier[column.name]}" if column.name in earlier else name
