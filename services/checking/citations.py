@@ -5,22 +5,26 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from services.checking.critique import Source, Span
-from services.checking.text import HAN, any_of, blank
+from services.checking.patterns import Cued, any_of
+from services.checking.text import HAN, blank
 from services.checking.values.numerals import chinese_number
 
-_LABEL = r"(?:passages?|sources?|documents?|docs?|contexts?|references?|来源|资料|文档|段落|参考|材料)"
+_LABELS = "passages?|sources?|documents?|docs?|contexts?|references?|来源|资料|文档|段落|参考|材料"
 _LIST = r"\d{1,3}(?:(?:, ?and |, ?| and | & |[，、和-])\d{1,2}(?![\d%]))*"
-_NUMBERED = re.compile(
-    rf"[\[【]\^?(?:{_LABEL} ?:? ?)?(?P<a>{_LIST})[\]】]"
-    rf"|(?<![a-z]){_LABEL} ?#?(?P<b>{_LIST})(?![\d%]|\.\d|[年月日天份个页元])"
+_NUMBERED = Cued(
+    rf"[\[【]\^?(?:(?:{_LABELS}) ?:? ?)?(?P<a>{_LIST})[\]】]"
+    rf"|(?<![a-z])(?:{_LABELS}) ?#?(?P<b>{_LIST})(?![\d%]|\.\d|[年月日天份个页元])"
     r"|(?:来源|资料|段落)(?P<c>[一二三四五六七八九])(?=[中提显指说，,)\]】])",
     re.IGNORECASE,
+    cue=rf"\[|【|{_LABELS}",
 )
-_FILE = re.compile(
+_FILE = Cued(
     rf"(?:(?<![\w./-])[a-z\d_][a-z\d_.-]{{0,80}}|(?:(?<=根据)|(?<=[见《\[【(]))[{HAN}\w-]{{1,30}})"
     r"\.(?:pdf|docx?|xlsx?|csv|md|txt|html?|json|pptx?)(?![a-z])",
     re.IGNORECASE | re.ASCII,
+    cue=r"\.[a-z]",
 )
+_FIGURE = re.compile(r"\d+|[一二三四五六七八九]")
 _PAGE = re.compile(r"》?[,，]? ?\(?(?:(?:page|p\.) ?(\d{1,5})|第 ?(\d{1,5}) ?页)\)?", re.IGNORECASE)
 
 
@@ -47,7 +51,7 @@ def citations(text: str, sources: Sequence[Source]) -> list[Citation]:
 def _by_number(text: str, sources: Sequence[Source]) -> Iterator[Citation]:
     contexts = sum(source.kind == "context" for source in sources)
     for match in _NUMBERED.finditer(text):
-        for figure in re.compile(r"\d+|[一二三四五六七八九]").finditer(text, *match.span(match.lastgroup or 0)):
+        for figure in _FIGURE.finditer(text, *match.span(match.lastgroup or 0)):
             number = int(chinese_number(figure.group()))
             yield Citation(match.span(), frozenset([number - 1] if 1 <= number <= contexts else []), figure.span())
 

@@ -7,9 +7,10 @@ from dataclasses import dataclass, replace
 from services.checking import lexicon
 from services.checking.citations import Citation, citations
 from services.checking.critique import Draft, Span
+from services.checking.patterns import any_of
 from services.checking.refusals import REFERRAL, discloses_a_conflict, refuses, speaks_of_the_answer
-from services.checking.sentence import LIGHT_WEIGHT, Sentence, lacking, read, weight
-from services.checking.text import any_of, blank, fold, sentences
+from services.checking.sentence import Sentence, lacking, read, weight
+from services.checking.text import blank, fold, sentences
 from services.checking.values import Value
 
 _TURN = re.compile(r"[,;，；] ?(?=(?:but|however|although|though)\b|但|不过)|; |；")
@@ -20,6 +21,13 @@ _LAST_CLAUSE = re.compile(r"[,，]([^,，\d]{1,40})$")
 _HEADING = re.compile(r"#+ .*|\*\*[^*]+\*\*|.*:\**", re.DOTALL)
 _CHINESE_COURTESY = re.compile(any_of(word for word in lexicon.COURTESY if not word.isascii()))
 _LEAD_IN = re.compile(r"\b(?:here(?:'s| is| are)|as follows|following|below)\b|如下|以下", re.IGNORECASE)
+_GREETING = re.compile(r"(?:Hi|Hello|Dear|Thanks|Thank you),? [\w. ]{1,24}[,!.]?$")
+# "Support is free" is made of courteous words and still a claim, so a courtesy must also be addressed to someone.
+_POLITE = re.compile(
+    r"\b(?:I|me|we|us|you|your|thanks|sorry|apologies|please|hope|hello|hi|regards|luck|enjoy|happy|glad|question|day)\b"
+    r"|[您你谢祝请亲]|抱歉|欢迎|希望",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,18 +78,20 @@ def _without_courtesies(text: str) -> str:
     edges = [
         edge for edge in (_FIRST_CLAUSE.match(text), _LAST_CLAUSE.search(text)) if edge and _POLITE.search(edge[1])
     ]
-    return blank(text, (edge.span(1) for edge in edges if _is_courtesy(edge[1])))
+    return blank(text, (edge.span(1) for edge in edges if _is_courtesy(_less_chinese_courtesies(edge[1]))))
 
 
-def _is_courtesy(text: str) -> bool:
-    words = read(_CHINESE_COURTESY.sub(" ", text)).full
-    return not any(len(token.keys[0]) > 1 and not token.is_in(lexicon.COURTESY_KEYS) for token in words)
+def _less_chinese_courtesies(text: str) -> Sentence:
+    return read(_CHINESE_COURTESY.sub(" ", text))
+
+
+def _is_courtesy(rest: Sentence) -> bool:
+    return not any(len(token.keys[0]) > 1 and not token.is_in(lexicon.COURTESY_KEYS) for token in rest.full)
 
 
 def _declines(sentence: Sentence, text: str, asked: Sentence) -> bool:
     """ "The sensor cannot determine the depth of muddy water" is a claim like any other."""
-    own_words = (token for token in sentence.full if not token.is_in(asked.keys))
-    return refuses(text) and (speaks_of_the_answer(text) or weight(own_words) <= 3)
+    return refuses(text) and (speaks_of_the_answer(text) or weight(lacking(sentence.full, asked.keys)) <= 3)
 
 
 def _leaves_it_open(text: str) -> bool:
@@ -96,8 +106,8 @@ def _spans(answer: str, folded: str, cited: list[Citation]) -> Iterator[Span]:
                 yield start, closing.end("bracket")
                 start = closing.end()
         # "I cannot confirm that, but the fee is $90" must not pass as a refusal.
-        if refuses(folded[start:end]):
-            for turn in _TURN.finditer(answer, start, end):
+        if (turns := list(_TURN.finditer(answer, start, end))) and refuses(folded[start:end]):
+            for turn in turns:
                 yield start, turn.start()
                 start = turn.end()
         referral = _CLOSING_REFERRAL.search(folded, start, end)
@@ -114,25 +124,13 @@ def _asserts(sentence: Sentence, text: str, asked: Sentence) -> bool:
     if text.endswith("?"):
         return False
     if _HEADING.fullmatch(text):
-        novel = weight(
-            token for token in sentence.tokens if not token.is_in(asked.keys) and token.weight > LIGHT_WEIGHT
-        )
-        return novel > (8 if _LEAD_IN.search(text) else 3)
-    rest = read(_CHINESE_COURTESY.sub(" ", sentence.text))
-    words = lacking(rest.tokens, lexicon.COURTESY_KEYS)
-    if re.match(r"(?:Hi|Hello|Dear|Thanks|Thank you),? [\w. ]{1,24}[,!.]?$", text) and len(words) <= 2:
+        return weight(lacking(sentence.full, asked.keys)) > (8 if _LEAD_IN.search(text) else 3)
+    rest = _less_chinese_courtesies(sentence.text)
+    if _GREETING.match(text) and len(lacking(rest.tokens, lexicon.COURTESY_KEYS)) <= 2:
         return False
-    if _POLITE.search(text) or len(rest.tokens) <= 1:
-        return not _is_courtesy(sentence.text)
-    return any(token.weight > LIGHT_WEIGHT for token in sentence.tokens)
-
-
-# "Support is free" is made of courteous words and still a claim, so a courtesy must also be addressed to someone.
-_POLITE = re.compile(
-    r"\b(?:I|me|we|us|you|your|thanks|sorry|apologies|please|hope|hello|hi|regards|luck|enjoy|happy|glad|question|day)\b"
-    r"|[您你谢祝请亲]|抱歉|欢迎|希望",
-    re.IGNORECASE,
-)
+    if sentence.full and not _is_courtesy(rest):
+        return True
+    return not _is_courtesy(rest) if len(rest.tokens) <= 1 or _POLITE.search(text) else bool(sentence.full)
 
 
 def _counts_its_list(text: str, values: list[Value]) -> bool:

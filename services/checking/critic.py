@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from services.checking.appraisal import Appraisal, Remark
-from services.checking.critique import WORDING_FAULTS, Draft, Evidence, Fault, Finding, Reason, Span, Tier, Verdict
+from services.checking.critique import OPEN_TO_A_MODEL, Draft, Evidence, Fault, Finding, Reason, Span, Tier, Verdict
 from services.checking.entailment import Judged
 from services.checking.fixes import smallest_edit
 from services.checking.matching import Match
@@ -17,7 +17,6 @@ from services.checking.text import copied_share, language_of
 Depth = Literal["by_tier", "every_item", "deepest"]
 
 CRITIC = "critic"  # the role of the one whose verdicts count alone
-_OPEN_TO_THE_CRITIC = (*WORDING_FAULTS, "wording", "language")
 _SHARED_WORDS = 0.15  # of a claim, with the quotes that are said to prove it
 
 
@@ -95,7 +94,7 @@ def consult(
 
 
 def _failed_a_rule(finding: Finding) -> bool:
-    return finding.verdict == "contradicted" or any(fault.kind not in _OPEN_TO_THE_CRITIC for fault in finding.faults)
+    return finding.verdict == "contradicted" or any(fault.kind not in OPEN_TO_A_MODEL for fault in finding.faults)
 
 
 def _is_settled(match: Match, finding: Finding) -> bool:
@@ -167,12 +166,8 @@ def _bears_on(draft: Draft, match: Match, places: Sequence[Evidence]) -> bool:
     return (
         is_foreign
         or coverage(tokens, read(quoted).keys) >= _SHARED_WORDS
-        or any(_overlap(place, statement.place) for place in places for statement in match.evidence)
+        or any(place.overlaps(statement.place) for place in places for statement in match.evidence)
     )
-
-
-def _overlap(one: Evidence, other: Evidence) -> bool:
-    return one.source == other.source and one.start < other.end and other.start < one.end
 
 
 def _doubted(finding: Finding, fault: Fault) -> Finding:

@@ -17,6 +17,12 @@ Span = tuple[int, int]
 
 # The faults that say only that the words are not there, and nothing more exact.
 WORDING_FAULTS = ("no_source", "not_in_sources")
+# Those that a model may lift, since a paraphrase or a translation can explain them.
+OPEN_TO_A_MODEL = (*WORDING_FAULTS, "wording", "language")
+
+
+def overlap(one: Span, other: Span) -> bool:
+    return one[0] < other[1] and other[0] < one[1]
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +54,10 @@ class Source:
         return self.kind in ("context", "library")
 
     @property
+    def is_call(self) -> bool:
+        return self.kind.startswith("tool")
+
+    @property
     def superseded(self) -> bool:
         return self.status == "superseded"
 
@@ -68,6 +78,9 @@ class Evidence:
     source: int  # position in `Draft.sources`
     start: int
     end: int
+
+    def overlaps(self, other: "Evidence") -> bool:
+        return self.source == other.source and overlap((self.start, self.end), (other.start, other.end))
 
 
 @dataclass(frozen=True, slots=True)

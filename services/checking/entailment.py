@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from services.checking.critique import WORDING_FAULTS, Fault, Finding
+from services.checking.critique import OPEN_TO_A_MODEL, Fault, Finding
 from services.checking.matching import Match
 from services.checking.sentence import weight
 from services.checking.statements import Statement
@@ -15,7 +15,6 @@ _MOST_PREMISES = 6  # for a claim in another language, whose evidence wording ca
 _PREMISE_BYTES = 560  # the model's time goes by tokens, which bytes follow in both languages
 _PADDED_BYTES = 300  # a shorter premise also gets the next closest statements
 _SURE = 0.9
-_OPEN_TO_THE_MODEL = (*WORDING_FAULTS, "wording", "language")
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,7 +107,7 @@ def _plain(text: str) -> str:
 
 
 def _revised(finding: Finding, opinion: Opinion, premise: list[Statement]) -> Finding:
-    if any(fault.kind not in _OPEN_TO_THE_MODEL for fault in finding.faults):
+    if any(fault.kind not in OPEN_TO_A_MODEL for fault in finding.faults):
         return finding
     places = tuple(statement.place for statement in premise)
     evidence = tuple(dict.fromkeys((*(place for place in finding.evidence if place in places), *places)))

@@ -8,7 +8,8 @@ from services.checking.critique import Fault, Finding
 from services.checking.lexicon import opposites
 from services.checking.matching import Match, Reading
 from services.checking.refusals import discloses_a_conflict
-from services.checking.sentence import LIGHT_WEIGHT, Token, coverage, weight
+from services.checking.sentence import Token, coverage, full, lacking, weight
+from services.checking.statements import keys_in
 from services.checking.text import copied_share, language_of, plain_words, sentences
 
 _UNWORDED = ("abstention", "translated")  # findings that wording has no part in
@@ -49,7 +50,7 @@ _FIRM_KINDS = (
 def shape(reading: Reading) -> str:
     """New wording means more in some drafts than in others, so each shape has its own coefficients."""
     draft, statements = reading.draft, reading.index.statements
-    if sum(bool(s.field or s.source.kind.startswith("tool")) for s in statements) * 2 > len(statements):
+    if sum(bool(s.field or s.source.is_call) for s in statements) * 2 > len(statements):
         return "record"
     if language_of(draft.answer) == "zh":
         return "chinese"
@@ -68,16 +69,16 @@ def features(reading: Reading, judged: Sequence[tuple[Match, Finding]]) -> dict[
 
 def _retells(match: Match, finding: Finding) -> bool:
     """Word order says nothing across languages, nor where a claim only works something out or compares its sources."""
-    has_its_own_point = finding.kind == "derived" or discloses_a_conflict(match.sentence.text)
-    is_comparable = language_of(match.sentence.text) in match.reading.languages
-    return is_comparable and not (has_its_own_point and _weight_of(match.missing) <= 1)
+    if language_of(match.sentence.text) not in match.reading.languages:
+        return False
+    return _weight_of(match.missing) > 1 or not (finding.kind == "derived" or discloses_a_conflict(match.sentence.text))
 
 
 def _of_words(claims: Sequence[Match]) -> dict[str, float]:
-    size = sum(weight(match.sentence.tokens) for match in claims) + _GRACE
+    size = sum(match.sentence.weight for match in claims) + _GRACE
     missing = [_weight_of(match.missing) for match in claims]
     unplaced = [_weight_of(match.unplaced) for match in claims]
-    unsourced = [token for match in claims for token in match.sentence.full if not token.is_in(match.index.keys)]
+    unsourced = [token for match in claims for token in lacking(match.sentence.full, match.index.keys)]
     return {
         "missing_words": math.log1p(sum(missing)),
         "missing_share": weight(unsourced) / size,  # values too, and words that only the question has
@@ -87,9 +88,10 @@ def _of_words(claims: Sequence[Match]) -> dict[str, float]:
 
 
 def _of_word_order(reading: Reading, claims: Sequence[Match]) -> dict[str, float]:
-    stated = (statement.sentence.full for statement in (*reading.index.statements, *reading.said))
-    known = {_pair(a, b) for tokens in stated for a, b in pairwise(tokens)}
-    pairs = [_pair(a, b) not in known for m in claims for a, b in pairwise(m.sentence.full) if a.clause == b.clause]
+    stated = (pairwise(statement.sentence.full) for statement in (*reading.index.statements, *reading.said))
+    known = {(a.keys[-1], b.keys[0]) for neighbours in stated for a, b in neighbours}
+    claimed = ((a, b) for match in claims for a, b in pairwise(match.sentence.full) if a.clause == b.clause)
+    pairs = [(a.keys[-1], b.keys[0]) not in known for a, b in claimed]
     # The rest go by words as they are written, small ones included.
     written = plain_words(" ".join(source.passage for source in reading.draft.sources))
     words, phrases = set(written), set(pairwise(written))
@@ -129,40 +131,32 @@ def _follows_one_statement(match: Match, finding: Finding) -> bool:
     fault, text = finding.faults[0], match.sentence.text
     if fault.span and fault.replacement is not None:
         text = text[: fault.span[0] - match.claim.start] + fault.replacement + text[fault.span[1] - match.claim.start :]
-    is_short = weight(match.sentence.tokens) <= 8 and not _weight_of(match.missing) > 1
+    is_short = match.sentence.weight <= 8 and not _weight_of(match.missing) > 1
     return any(copied_share([text], s.sentence.text) >= 0.7 if s.is_prose else is_short for s in match.closest[:3])
 
 
-def _pair(first: Token, second: Token) -> tuple[str, str]:
-    return first.keys[-1], second.keys[0]
-
-
-def _full(tokens: Sequence[Token]) -> list[Token]:
-    return [token for token in tokens if token.weight > LIGHT_WEIGHT]
-
-
 def _weight_of(tokens: Sequence[Token]) -> float:
-    return weight(_full(tokens))
+    return weight(full(tokens))
 
 
 def _largest_share(amounts: Sequence[float], claims: Sequence[Match]) -> float:
     # Two words of grace, or every short claim with one new word would be the weakest.
-    return max((a / (weight(match.sentence.tokens) + 2) for a, match in zip(amounts, claims, strict=True)), default=0)
+    return max((a / (match.sentence.weight + 2) for a, match in zip(amounts, claims, strict=True)), default=0)
 
 
 def _scattered(match: Match) -> float:
     """The share of a claim's words that are not within two statements of its best evidence."""
-    near = (statement.keys for best in match.evidence[:1] for statement in match.index.around(best, 2))
-    return 1 - coverage(match.sentence.full, frozenset().union(*near)) if match.sentence.full else 0
+    near = match.index.around(match.evidence[0], 2) if match.evidence else []
+    return 1 - coverage(match.sentence.full, keys_in(near)) if match.sentence.full else 0
 
 
 def _new_share(words: Sequence[str], phrases: Set[tuple[str, str]]) -> float:
-    return sum(pair not in phrases for pair in pairwise(words)) / (len(words) + _PAIRS_OF_GRACE)
+    return len([pair for pair in pairwise(words) if pair not in phrases]) / (len(words) + _PAIRS_OF_GRACE)
 
 
 def _opposite_words(match: Match) -> int:
-    stated = frozenset().union(*(statement.keys for statement in match.evidence))
-    return sum(not token.is_in(stated) and bool(opposites(token.keys[0]) & stated) for token in match.words)
+    stated = keys_in(match.evidence)
+    return sum(not stated.isdisjoint(opposites(token.keys[0])) for token in lacking(match.words, stated))
 
 
 def _adds_a_negation(match: Match) -> bool:
@@ -171,5 +165,4 @@ def _adds_a_negation(match: Match) -> bool:
 
 
 def _missing_name_words(match: Match) -> int:
-    names = [value for value in match.claim.values if value.kind == "name"]
-    return sum(token in match.unplaced for name in names for token in match.sentence.within(name))
+    return sum(token in match.unplaced for name in match.sentence.names for token in match.sentence.within(name))

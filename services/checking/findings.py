@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from services.checking.citations import Citation
 from services.checking.claims import Claim
-from services.checking.critique import WORDING_FAULTS, Evidence, Fault, Finding, Span
+from services.checking.critique import WORDING_FAULTS, Evidence, Fault, Finding, Span, overlap
 from services.checking.matching import Match, Reading
 from services.checking.rules import CLAIM_RULES
-from services.checking.sentence import coverage, weight
+from services.checking.sentence import coverage
 from services.checking.statements import Statement
 
 _WORTH_SHOWING = 0.2  # of a claim's words, for a line that confirms nothing
@@ -47,15 +47,15 @@ def _faults(match: Match) -> list[Fault]:
     kept: list[Fault] = []
     for rule in CLAIM_RULES:
         for fault in rule(match):
-            if not (fault.kind in (*WORDING_FAULTS, "mixed") and kept) and not any(
-                _overlap(fault.span, other.span) for other in kept
-            ):
+            if not any(_gives_way(fault, earlier) for earlier in kept):
                 kept.append(fault)
     return sorted(kept, key=lambda fault: fault.verdict != "contradicted")
 
 
-def _overlap(one: Span | None, other: Span | None) -> bool:
-    return one is not None and other is not None and one[0] < other[1] and other[0] < one[1]
+def _gives_way(fault: Fault, earlier: Fault) -> bool:
+    """A vague fault gives way to any other, and an exact one to another in the same place."""
+    is_vague = fault.kind in (*WORDING_FAULTS, "mixed")
+    return is_vague or bool(fault.span and earlier.span and overlap(fault.span, earlier.span))
 
 
 def _true_source(everywhere: Match, narrow: Match, faults: list[Fault], cited: frozenset[int]) -> Statement | None:
@@ -112,7 +112,7 @@ def _evidence(match: Match, faults: list[Fault]) -> Iterator[Evidence]:
     yield from (place for fault in faults if fault.kind != "value_elsewhere" for place in fault.evidence)
     tokens = match.sentence.tokens
     for statement in match.evidence:
-        if not faults or coverage(tokens, statement.keys) >= min(_WORTH_SHOWING, 2 / weight(tokens)):
+        if not faults or coverage(tokens, statement.keys) >= min(_WORTH_SHOWING, 2 / match.sentence.weight):
             yield statement.place
     yield from (place for fault in faults for place in fault.evidence)
     for value in match.claim.values if not faults else ():

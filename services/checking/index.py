@@ -23,6 +23,7 @@ class Index:
                 self._postings[key].append(position)
             for value in (*statement.sentence.values, *statement.label_values):
                 self._values[value.kind].append((statement, value))
+        self.fields = [statement for statement in self.statements if statement.field]
         self._brevity = [1 / (1 + 0.002 * len(statement.keys)) for statement in self.statements]
         self._positions = {statement: position for position, statement in enumerate(self.statements)}
         self.keys = frozenset(self._postings)

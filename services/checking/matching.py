@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
 
@@ -13,9 +13,9 @@ from services.checking.index import Index
 from services.checking.lexicon import FAILURE, STATUSES
 from services.checking.records import as_words, fields, has_failed
 from services.checking.refusals import discloses_a_conflict
-from services.checking.sentence import Sentence, Token, coverage, keys_of, lacking, read, weight
+from services.checking.sentence import Token, coverage, keys_of, lacking, read, weight
 from services.checking.standing import Standing, standing
-from services.checking.statements import Statement, statements
+from services.checking.statements import Statement, keys_in, statements
 from services.checking.text import language_of
 from services.checking.values import Value, agrees
 
@@ -30,6 +30,13 @@ _OF_ONESELF = re.compile(
     r"\b(?:I|my|we|our)\b(?! (?:think|heard|read|believe|assume|thought))|我(?!听说|记得|以为)", re.I
 )
 _TO_THE_USER = re.compile(r"\byour?\b|[您你]", re.IGNORECASE)
+_DERIVES = re.compile(
+    r"\b(?:total|altogether|combined|together|sum|difference|increase|decrease|growth|grew|rose|fell|drop|more|less|fewer"
+    r"|cheaper|sav(?:e|es|ing)|average|each|remaining|left|comes? to|discount|share|times|up|down|change"
+    r"|takes?|lasts?|pays?|owes?)\b|[=×]"
+    r"|共|合计|总|差|增|减|降|涨|跌|多[出了]|少了|节省|便宜|平均|剩|占|折后|倍|历时|时长|用时",
+    re.IGNORECASE,
+)
 
 
 class Reading:
@@ -40,12 +47,16 @@ class Reading:
         self.asked = read(draft.question)
         every = [statement for at, source in enumerate(draft.sources) for statement in statements(source, at)]
         every = [_in_both_terms(statement, glossary) for statement in every] if glossary else every
+        self.calls = [source for source in draft.sources if source.is_call]
         self.said = [statement for statement in every if statement.source.kind == "user"]
         self.index = Index(s for s in every if s.source.kind != "user" and not s.source.superseded)
         self.superseded = Index(statement for statement in every if statement.source.superseded)
+        self._within: dict[frozenset[int], Index] = {}
 
     def within(self, positions: frozenset[int]) -> Index:
-        return Index(statement for statement in self.index.statements if statement.place.source in positions)
+        if positions not in self._within:
+            self._within[positions] = Index(s for s in self.index.statements if s.place.source in positions)
+        return self._within[positions]
 
     @cached_property
     def asks_yes_or_no(self) -> bool:
@@ -57,8 +68,7 @@ class Reading:
     @cached_property
     def topic(self) -> frozenset[str]:
         """Words that an answer may repeat without a source. "Is parking free?" offers none: it assumes them."""
-        calls = [source for source in self.draft.sources if source.kind.startswith("tool")]
-        is_closed = self.asks_yes_or_no
+        calls, is_closed = self.calls, self.asks_yes_or_no
         # A tool's result is terse: it leaves what it is about to the question and to the call.
         asked = self.asked.keys - STATUSES if is_closed and calls else frozenset() if is_closed else self.asked.keys
         own_words = [statement.keys for statement in self.said if _OF_ONESELF.search(statement.sentence.text)]
@@ -69,6 +79,10 @@ class Reading:
             if source.is_document and not source.name.isdigit()
         ]
         return asked.union(*own_words, *names, *failure, *(read(as_words(call.name)).keys - STATUSES for call in calls))
+
+    @cached_property
+    def discloses_a_conflict(self) -> bool:
+        return discloses_a_conflict(self.draft.answer)
 
     @cached_property
     def languages(self) -> set[str]:
@@ -82,15 +96,11 @@ def _in_both_terms(statement: Statement, glossary: Sequence[tuple[str, str]]) ->
     return replace(statement, keys=statement.keys | added, label=statement.label | added) if added else statement
 
 
-@dataclass(frozen=True)
 class Match:
-    claim: Claim
-    reading: Reading
-    index: Index  # the sources that this claim is held to
-
-    @property
-    def sentence(self) -> Sentence:
-        return self.claim.sentence
+    def __init__(self, claim: Claim, reading: Reading, index: Index) -> None:
+        self.claim, self.sentence, self.reading = claim, claim.sentence, reading
+        self.index = index  # the sources that this claim is held to
+        self.words = [token for token in claim.sentence.tokens if not token.is_value]
 
     def quote(self, span: Span) -> str:
         return self.sentence.text[span[0] : span[1]]
@@ -99,12 +109,12 @@ class Match:
     def closest(self) -> list[Statement]:
         tokens = self.sentence.tokens
         # The question tells apart the lines that a very short answer matches equally.
-        asked = self.reading.asked.tokens if weight(tokens) < 4 else ()
-        hint = [token._replace(weight=0.1) for token in asked if not token.is_in(self.sentence.keys)]
+        asked = self.reading.asked.tokens if self.sentence.weight < 4 else ()
+        hint = [replace(token, weight=0.1) for token in asked if not token.is_in(self.sentence.keys)]
         own = keys_of(tokens)
         found = [statement for statement in self.index.closest([*tokens, *hint]) if not own.isdisjoint(statement.keys)]
         # A bare `{"ok": true}` shares no word with the claim. The call that gave it does.
-        results = (s for s in self.index.statements if s.source.kind.startswith("tool"))
+        results = (s for s in self.index.statements if s.source.is_call)
         return found or [statement for statement in results if coverage(tokens, statement.context) >= 0.5][:1]
 
     @cached_property
@@ -116,22 +126,18 @@ class Match:
     def evidence(self) -> list[Statement]:
         """The few statements that together cover most of the claim, best first."""
         chosen = self.closest[:1]
-        if len(self.closest) > 1 and weight(self.sentence.tokens) >= 4 and not self.is_plainly_stated:
+        if len(self.closest) > 1 and self.sentence.weight >= 4 and not self.is_plainly_stated:
             chosen = [self.index.best_placed(self.sentence.tokens, self.closest[:5])]
         chosen += [s.holders[0].statement for s in self.standings if s.holders and not s.value.loose]
+        left = [token for token in self.sentence.tokens if token.is_in(self.index.keys)]
         while len(set(chosen)) < _MOST_EVIDENCE:
-            covered = frozenset().union(*(statement.keys for statement in chosen))
-            left = [token for token in lacking(self.sentence.tokens, covered) if token.is_in(self.index.keys)]
+            left = lacking(left, keys_in(chosen))
             best = self.index.closest(left, 1) if weight(left) >= 1 else []
             if not best or coverage(left, best[0].keys) * weight(left) < 1:
                 break
             chosen += best
         chosen += [statement for s in self.standings for statement, _ in self.derivation(s) if statement]
         return list(dict.fromkeys(chosen))
-
-    @cached_property
-    def words(self) -> list[Token]:
-        return [token for token in self.sentence.tokens if not token.is_value]
 
     @cached_property
     def missing(self) -> list[Token]:
@@ -147,8 +153,10 @@ class Match:
     @cached_property
     def unplaced(self) -> list[Token]:
         """Words that the evidence and its surroundings lack, though a source may have them elsewhere."""
-        near = self.reading.topic.union(*(statement.keys | statement.context for statement in self.evidence))
-        return lacking(self.words, near)
+        left = lacking(self.words, self.reading.topic)
+        for statement in self.evidence:
+            left = lacking(lacking(left, statement.keys), statement.context)
+        return left
 
     @cached_property
     def is_plainly_stated(self) -> bool:
@@ -158,10 +166,6 @@ class Match:
     def is_foreign(self) -> bool:
         """Whether it is in another language than all of its sources."""
         return bool(self.reading.languages) and language_of(self.sentence.text) not in self.reading.languages
-
-    @property
-    def discloses_a_conflict(self) -> bool:
-        return discloses_a_conflict(self.reading.draft.answer)
 
     def derivation(self, standing: Standing) -> list[arithmetic.Operand]:
         if standing.holders or standing.value.loose:
@@ -204,12 +208,3 @@ class Match:
                 if value.kind == "identifier" or is_own or value.key in self.reading.topic:
                     return True
         return False
-
-
-_DERIVES = re.compile(
-    r"\b(?:total|altogether|combined|together|sum|difference|increase|decrease|growth|grew|rose|fell|drop|more|less|fewer"
-    r"|cheaper|sav(?:e|es|ing)|average|each|remaining|left|comes? to|discount|share|times|up|down|change"
-    r"|takes?|lasts?|pays?|owes?)\b|[=×]"
-    r"|共|合计|总|差|增|减|降|涨|跌|多[出了]|少了|节省|便宜|平均|剩|占|折后|倍|历时|时长|用时",
-    re.IGNORECASE,
-)

@@ -116,6 +116,8 @@ class Precedents:
 
     def on_claim(self, match: Match, finding: Finding) -> Finding:
         finding = self._unless_overruled(match.reading.draft, finding)
+        if not self._by_key:
+            return finding
         surroundings = match.reading.asked.keys.union(*(s.keys | s.context for s in match.evidence))
         returning = self._returning(match.sentence, surroundings, is_whole_draft=False)
         if not (earlier := next((each for each in returning if not _is_of_another_record(match, each)), None)):

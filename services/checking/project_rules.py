@@ -110,7 +110,7 @@ def _out_of_range(rule: ProjectRule, matches: Sequence[Match]) -> Iterator[Fault
 
 def _bad_arguments(rule: ProjectRule, draft: Draft) -> Iterator[Fault]:
     for position, call in enumerate(draft.sources):
-        if call.kind.startswith("tool") and call.name == rule.name:
+        if call.is_call and call.name == rule.name:
             arguments = call.arguments if isinstance(call.arguments, str) else json.dumps(call.arguments or {})
             if cause := _objection(rule, arguments):
                 evidence = (Evidence(position, 0, len(call.text)),)

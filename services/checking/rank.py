@@ -14,7 +14,8 @@ def outranks(one: Source, other: Source) -> int:
         return 1 if grades[0] > grades[1] else -1
     if one.date and other.date and one.date != other.date:
         return 1 if one.date > other.date else -1
-    versions = [[int(part) for part in re.findall(r"\d{1,9}", source.version or "")] for source in (one, other)]
-    if one.name == other.name and all(versions) and versions[0] != versions[1]:
-        return 1 if versions[0] > versions[1] else -1
+    if one.name == other.name and one.version and other.version:
+        versions = [[int(part) for part in re.findall(r"\d{1,9}", version)] for version in (one.version, other.version)]
+        if all(versions) and versions[0] != versions[1]:
+            return 1 if versions[0] > versions[1] else -1
     return 0

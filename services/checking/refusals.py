@@ -2,6 +2,8 @@
 
 import re
 
+from services.checking.patterns import Cued
+
 _SOURCES = r"(?:passages?|documents?|sources?|texts?|contexts?|articles?|information|data|materials?|records?)"
 _TELL = (
     r"(?:identif|list|name|indicate|show|have|detail|describe"
@@ -38,11 +40,12 @@ REFERRAL = re.compile(
     r"|(?:建议|请)您?(?:直接|进一步)?(?:咨询|联系|查阅|查看|询问|核实|确认|向|与|以)",
     re.IGNORECASE,
 )
-_DISCLOSES = re.compile(
+_DISCLOSES = Cued(
     r"\b(?:conflict|differs?\b|disagree|inconsisten|contradict|discrepan|different (?:figure|value|answer|number|date))"
     r"|\b(?:says|states|lists|gives)\b[^.]{1,120}\b(?:but|while|whereas)\b[^.]{1,60}\b(?:says|states|lists|gives)\b"
     r"|不一致|冲突|矛盾|(?:说法|数字|规定|记载|有所)不同|出入",
-    re.I,
+    re.IGNORECASE,
+    cue="conflict|differ|disagree|inconsisten|contradict|discrepan|says|states|lists|gives|不|冲突|矛盾|出入",
 )
 _OF_THE_ANSWER = re.compile(
     rf"\b(?:I|we|sorry|answer|question|mention\w*|specified|stated|{_SOURCES})\b|我|抱歉|回答|问题|资料|文档|材料|来源|段落|文中|信息",

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from services.checking.index import Index
-from services.checking.sentence import LIGHT_WEIGHT, Sentence, Token, keys_of, weight
+from services.checking.sentence import Sentence, Token, keys_of, weight
 from services.checking.statements import Statement
 from services.checking.values import Value, agrees, rivals
 
@@ -100,6 +100,6 @@ def _sighting(about: Sequence[tuple[Token, float]], statement: Statement, stated
         else:
             how_near = _IN_STATEMENT if near.isdisjoint(token.keys) else 1
         score, total = score + heft * how_near, total + heft
-        if heft == token.weight > LIGHT_WEIGHT and not index.keys.isdisjoint(token.keys):
+        if heft == token.weight and token.is_full and not index.keys.isdisjoint(token.keys):
             nearness.append(how_near)
     return Sighting(statement, stated, score / total if total else 0.0, tuple(nearness))

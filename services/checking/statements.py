@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -16,6 +16,7 @@ from services.checking.values import Value
 _TABLE = re.compile(r"^(?P<head>.*\|.*)\n[ \t|:]*-[-|: \t]*\r?\n(?P<rows>(?:.*\|.*(?:\n|$))+)", re.MULTILINE)
 _HEAD_ROW = re.compile(r"^\|(?: *\|)* *[^|\s].*\| *[^|\s].*", re.MULTILINE)  # two cells or more: a title has one
 _COMMA_TABLE = re.compile(r"(?P<head>[^\n.,]*,\S[^\n.]*)\n(?P<rows>(?:[^\n,]*,[^\n]*(?:\n|$)){2,})")
+_LINE = re.compile(r"\S(?:.*\S)?")
 _CONSTANT = re.compile(r"[A-Za-z]+(?:_[A-Za-z]+)+")  # "in_transit"
 _LONGEST = 1500  # characters; text with no punctuation is cut, so that a quote stays readable
 _NOTHING: frozenset[str] = frozenset()
@@ -67,6 +68,10 @@ def statements(source: Source, position: int) -> list[Statement]:
     return [*found, *_from_prose(source, position, start, end, origin)]
 
 
+def keys_in(some: Iterable[Statement]) -> frozenset[str]:
+    return _NOTHING.union(*[statement.keys for statement in some])
+
+
 def table_head(source: Source) -> str | None:
     head = _HEAD_ROW.search(source.text) if source.is_table else None
     return head and head.group()
@@ -102,7 +107,7 @@ def _from_prose(source: Source, position: int, start: int, end: int, origin: fro
 
 def _from_table(source: Source, position: int, head: str, rows: Span, context: frozenset[str]) -> Iterator[Statement]:
     headers = [read(cell).keys for cell in head.strip().strip("|").split("|")]
-    for line in re.compile(r"\S(?:.*\S)?").finditer(source.text, *rows):
+    for line in _LINE.finditer(source.text, *rows):
         row = read(line.group())
         cells = list(re.finditer(r"[^|]+", row.text))
         columns = tuple((cell.end(), header) for cell, header in zip(cells, headers, strict=False))

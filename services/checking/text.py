@@ -7,8 +7,12 @@ from itertools import pairwise
 from services.checking.critique import Span
 
 HAN = "\u3400-\u9fff"
-_HAN = re.compile(f"[{HAN}]")
+HAN_CHARACTER = re.compile(f"[{HAN}]")
 _WORD = re.compile(r"[a-z\d]+|\w")
+# Sets ASCII text apart into the same words for `split`, which is twice as fast.
+_SPACED = {code: " " for code in range(128) if not chr(code).isalnum()} | {ord("_"): " _ "}
+_SPACED |= {code: chr(code).lower() for code in range(128) if chr(code).isalnum()}
+_ALPHANUMERIC = re.compile(r"[^\W_]")
 _LATIN_WORD = re.compile("[A-Za-z]{2,}")
 
 # The full-width comma stays: folded, "100，200" would read as one number.
@@ -29,8 +33,8 @@ _SENTENCE_END = re.compile(
     re.VERBOSE,
 )
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:Mrs?|Ms|Dr|Prof|St|Jr|Sr|Gov|Sen|Rep|Gen|Lt|Sgt|Col|Capt|Rev|Mt|Ft|vs?|Fig|approx|e\.g|i\.e|[A-Z])"
-    r"|\b(?:Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec|No|pp?|Inc|Ltd|Co)(?=\. [\d(]))\.",
+    r"\b(?:Mrs?|Ms|Dr|Prof|St|Jr|Sr|Gov|Sen|Rep|Gen|Lt|Sgt|Col|Capt|Rev|Mt|Ft|vs?|Fig|approx|e\.g|i\.e|[A-Z]"
+    r"|(?:Jan|Feb|Mar|Apr|Aug|Sept?|Oct|Nov|Dec|No|pp?|Inc|Ltd|Co)(?=\. [\d(]))\.",
 )
 _LIST_MARKER = re.compile(
     r"\s*(?:[-*+•·]\s+|•|\(?\d{1,2}[.)](?!\d)\s*|\d{1,2}、|（\d{1,2}）|[一二三四五六七八九十]、"
@@ -45,23 +49,19 @@ def fold(text: str) -> str:
 
 def language_of(text: str) -> str:
     """`zh` or `en`, whichever has more words. A Chinese word is about two characters."""
-    return "zh" if not text.isascii() and len(_HAN.findall(text)) / 2 > len(_LATIN_WORD.findall(text)) * 0.7 else "en"
+    characters = 0 if text.isascii() else len(HAN_CHARACTER.findall(text))
+    return "zh" if characters and characters / 2 > len(_LATIN_WORD.findall(text)) * 0.7 else "en"
 
 
-def any_of(words: Iterable[str]) -> str:
-    """A pattern for the longest of these words."""
-    return "|".join(re.escape(word) for word in sorted(words, key=lambda word: (-len(word), word)))
-
-
-def blank(text: str, spans: Iterable[Span]) -> str:
+def blank(text: str, spans: Iterable[Span], filler: str = " ") -> str:
     for start, end in spans:
-        text = text[:start] + " " * (end - start) + text[end:]
+        text = text[:start] + filler * (end - start) + text[end:]
     return text
 
 
 def plain_words(text: str) -> list[str]:
     """Words and Chinese characters as they are written, in lower case."""
-    return _WORD.findall(text.lower())
+    return text.translate(_SPACED).split() if text.isascii() else _WORD.findall(text.lower())
 
 
 def copied_share(pieces: Iterable[str], original: str) -> float:
@@ -105,5 +105,5 @@ def _continues(text: str, boundary: re.Match[str]) -> bool:
 
 def _trimmed(text: str, start: int, end: int) -> Iterator[Span]:
     piece = text[start:end]
-    if any(character.isalnum() for character in piece):
+    if _ALPHANUMERIC.search(piece):
         yield start + len(piece) - len(piece.lstrip()), start + len(piece.rstrip())

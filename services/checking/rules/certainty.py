@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from services.checking.critique import Fault
 from services.checking.matching import Match
+from services.checking.patterns import Cued
 from services.checking.sentence import coverage, read, weight
 from services.checking.text import fold, language_of
 
@@ -39,10 +40,11 @@ _SURELY = re.compile(
     r"\b(?:definitely|certainly|guaranteed?|always|surely|for sure)\b|一定会?|肯定|必然|必定|保证", re.I
 )
 _WILL = re.compile(r"\bwill\b|将会|(?<![可能机社])会(?![员议])")
-_GUESS = re.compile(
+_GUESS = Cued(
     r"\bI(?:'d| would)? (?:guess|suppose|assume|think|believe)\b|\b(?:[Pp]robably|[Mm]aybe|[Pp]erhaps)\b"
     r"|\b(?:if I (?:recall|remember)|might be(?= \W?\d| around| about)|not (?:entirely|completely|totally) sure)"
-    r"|我(?:猜|估计|觉得|印象|记得)|好像|也许|应该是|大概是|可能是|不太确定"
+    r"|我(?:猜|估计|觉得|印象|记得)|好像|也许|应该是|大概是|可能是|不太确定",
+    cue="I|robably|aybe|erhaps|might be| sure|我|好像|也许|是|不太",
 )
 _RELATIVE = re.compile(
     r"\b(?:tomorrow|yesterday|tonight|today(?<!\Atoday)|(?:next|last|this) (?:week(?:end)?|month|year|\w+day))\b"
@@ -79,15 +81,14 @@ def dropped_condition(match: Match) -> Iterator[Fault]:
 def overstated(match: Match) -> Iterator[Fault]:
     text = match.sentence.text
     for statement in match.closest[:1]:
-        theirs = statement.sentence.text
-        maybe = _MAYBE.search(theirs)
+        theirs, shared = statement.sentence.text, coverage(match.sentence.full, statement.keys)
+        maybe = _MAYBE.search(theirs) if shared >= 0.5 else None
         if not maybe or _MAYBE.search(text) or _SURELY.search(theirs):
             continue
-        shared = coverage(match.sentence.full, statement.keys)
         # A plain "will" is a promise only where the claim is that very sentence.
         is_same = shared >= 0.9 and coverage(statement.sentence.full, match.sentence.keys) >= 0.8
         sure = _SURELY.search(text) or (is_same and not _WILL.search(theirs) and _WILL.search(text))
-        if sure and shared >= 0.5:
+        if sure:
             values = {"claimed": sure.group(), "stated": maybe.group()}
             yield Fault(
                 "unverified", "overstated", values, match.claim.in_answer(sure.span()), evidence=(statement.place,)
@@ -102,14 +103,12 @@ def guessed(match: Match) -> Iterator[Fault]:
 
 def relative_date(match: Match) -> Iterator[Fault]:
     """ "Tomorrow" is true for one day. It is a fault where the source gives a date and the claim drops it."""
-    relative = _RELATIVE.search(match.sentence.text)
+    dated = [(s, v) for s in match.evidence for v in s.sentence.values if v.kind == "date" and v.parts[1]]
+    relative = _RELATIVE.search(match.sentence.text) if dated else None
     if not relative or any(value.kind == "date" for value in match.sentence.values):
         return
     texts = [match.reading.draft.question, *(source.passage for source in match.reading.draft.sources)]
-    dated = [
-        (s, value) for s in match.evidence for value in s.sentence.values if value.kind == "date" and value.parts[1]
-    ]
-    if dated and not any(relative.group().lower() in text.lower() for text in texts):
+    if not any(relative.group().lower() in text.lower() for text in texts):
         statement, date = dated[0]
         values = {"claimed": relative.group(), "stated": date.text}
         yield Fault(

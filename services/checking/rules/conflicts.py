@@ -7,8 +7,9 @@ from services.checking.lexicon import REVISIONS
 from services.checking.matching import Match
 from services.checking.rank import outranks
 from services.checking.rules.stated_values import contradiction
-from services.checking.sentence import LIGHT_WEIGHT, Sentence, coverage, keys_of, read
+from services.checking.sentence import Sentence, coverage, keys_of, read
 from services.checking.standing import Sighting, standing
+from services.checking.statements import keys_in
 from services.checking.values import Value
 
 
@@ -50,7 +51,7 @@ def _say_the_same(holder: Sighting, rival: Sighting) -> bool:
         rest = [
             token
             for token in sentence.clause(sentence.clause_at(one.value.start))
-            if token.start != one.value.start and token.weight > LIGHT_WEIGHT and not token.is_in(REVISIONS)
+            if token.start != one.value.start and token.is_full and not token.is_in(REVISIONS)
         ]
         if rest and coverage(rest, other.statement.keys) < 0.9:
             return False
@@ -60,9 +61,12 @@ def _say_the_same(holder: Sighting, rival: Sighting) -> bool:
 def outdated_name(match: Match) -> Iterator[Fault]:
     """A newer or stronger source says the same sentence with another name at its end."""
     for own in match.evidence[:1] if match.claim.values else ():
+        old = _closing_name(own.sentence)
+        if not old or old.text not in match.sentence.text:
+            return
         for other in (statement for statement in match.closest if outranks(statement.source, own.source) > 0):
-            old, new = _closing_name(own.sentence), _closing_name(other.sentence)
-            if not old or not new or new.text in match.reading.draft.answer or old.text not in match.sentence.text:
+            new = _closing_name(other.sentence)
+            if not new or new.text in match.reading.draft.answer:
                 continue
             rests = [
                 keys_of(t for t in s.sentence.full if t.end <= name.start) - REVISIONS
@@ -70,22 +74,18 @@ def outdated_name(match: Match) -> Iterator[Fault]:
             ]
             if rests[0] and rests[0] == rests[1]:
                 at = match.sentence.text.index(old.text)
-                values, span = (
-                    {"claimed": old.text, "stated": new.text},
-                    match.claim.in_answer((at, at + len(old.text))),
-                )
+                values = {"claimed": old.text, "stated": new.text}
+                span = match.claim.in_answer((at, at + len(old.text)))
                 yield Fault("contradicted", "outdated", values, span, new.text, (other.place,))
                 return
 
 
 def _closing_name(sentence: Sentence) -> Value | None:
-    names = (value for value in sentence.values if value.kind == "name" and not value.loose)
-    return next((name for name in names if sentence.full and name.end >= sentence.full[-1].end), None)
+    return next((name for name in sentence.names if sentence.full and name.end >= sentence.full[-1].end), None)
 
 
 def superseded_source(match: Match) -> Iterator[Fault]:
-    tokens = match.sentence.tokens
-    for old in match.reading.superseded.closest(tokens)[:1]:
-        current = frozenset().union(*(statement.keys for statement in match.evidence))
-        if coverage(tokens, old.keys) >= max(0.7, coverage(tokens, current) + 0.15):
+    tokens, superseded = match.sentence.tokens, match.reading.superseded
+    for old in superseded.closest(tokens, 1) if superseded.statements else ():
+        if coverage(tokens, old.keys) >= max(0.7, coverage(tokens, keys_in(match.evidence)) + 0.15):
             yield Fault("unverified", "superseded", {"source": old.source.name}, evidence=(old.place,))

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Iterator
-from itertools import combinations, groupby
+from itertools import combinations
 
 from services.checking.critique import Fault
 from services.checking.matching import Match
-from services.checking.sentence import LIGHT_WEIGHT, Token, coverage, keys_of, weight
+from services.checking.sentence import Token, coverage, full, keys_of, weight
 from services.checking.statements import Statement
 from services.checking.text import copied_share
 from services.checking.values import rivals
 
 _SHORT = 7.0  # words; in longer clauses, joining two sentences is ordinary summarising
+_JOINED = re.compile(r"\W*(?:and|or|和|与|或|及)?\W*")
 
 
 def exchanged_values(match: Match) -> Iterator[Fault]:
@@ -21,7 +22,7 @@ def exchanged_values(match: Match) -> Iterator[Fault]:
         values = [value for value in match.claim.values if value.key in statement.keys or value.kind == "name"][:6]
         for one, other in combinations(values, 2):
             between = text[one.end : other.start]
-            if not rivals(one, other) or re.fullmatch(r"\W*(?:and|or|和|与|或|及)?\W*", between):
+            if not rivals(one, other) or _JOINED.fullmatch(between):
                 continue
             span, exchanged = (one.start, other.end), match.quote(other.span) + between + match.quote(one.span)
             fixed = text[: span[0]] + exchanged + text[span[1] :]
@@ -50,7 +51,7 @@ def mixed_statements(match: Match) -> Iterator[Fault]:
     if any(share >= 0.9 for _, _, share in covering):
         return
     halves = [
-        (s, clause, share) for s, clause, share in covering if share and coverage(_weighty(clause), sentence.keys) < 1
+        (s, clause, share) for s, clause, share in covering if share and coverage(full(clause), sentence.keys) < 1
     ]
     for (first, one, its_share), (second, other, others_share) in combinations(halves, 2):
         ours, theirs = keys_of(one), keys_of(other)
@@ -64,12 +65,7 @@ def mixed_statements(match: Match) -> Iterator[Fault]:
 
 
 def _clauses(statement: Statement) -> list[list[Token]]:
-    clauses = (list(tokens) for _, tokens in groupby(statement.sentence.tokens, lambda token: token.clause))
-    return [clause for clause in clauses if any(token.weight > LIGHT_WEIGHT for token in clause)]
-
-
-def _weighty(tokens: list[Token]) -> list[Token]:
-    return [token for token in tokens if token.weight >= 0.5]
+    return [clause for clause in statement.sentence.clauses() if any(token.is_full for token in clause)]
 
 
 def _opens_alike(one: list[Token], other: list[Token], shared: frozenset[str]) -> bool:
@@ -80,7 +76,7 @@ def _opens_alike(one: list[Token], other: list[Token], shared: frozenset[str]) -
 
 def other_record(match: Match) -> Iterator[Fault]:
     """The claim names one record and gives it the value that another has in that field."""
-    texts = [s for s in match.index.statements if s.field and isinstance(s.field.value, str) and not s.sentence.values]
+    texts = [s for s in match.index.fields if s.field and isinstance(s.field.value, str) and not s.sentence.values]
     for given in (s for s in texts if s in match.evidence and s.sentence.full):
         if coverage(given.sentence.full, match.sentence.keys) < 1:
             continue

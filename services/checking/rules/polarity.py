@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from services.checking.critique import Fault
 from services.checking.lexicon import LIGHT, SOFT_NEGATORS, opposites
@@ -16,21 +17,20 @@ _CONDITION = re.compile(r"(?:\b(?:if|unless|whether|when)\b|如果|若|除非)[^
 
 def polarity(match: Match) -> Iterator[Fault]:
     sentence = match.sentence
-    contrary = frozenset().union(*(opposites(token.keys[0]) for token in match.words))
+    contrary = {key for token in match.words for key in opposites(token.keys[0])}
     if not sentence.negative_clauses and not any(
         (s.sentence.negative_clauses or contrary & s.keys) and len(s.keys & sentence.keys) > (len(sentence.full) > 3)
         for s in match.closest
     ):
         return
     either_way = [
-        token._replace(keys=(*token.keys, *opposites(token.keys[0])))
+        replace(token, keys=(*token.keys, *opposites(token.keys[0])))
         if opposites(token.keys[0]) & match.index.keys
         else token
         for token in sentence.tokens
     ]
-    for number in dict.fromkeys(token.clause for token in sentence.tokens):
-        clause = sentence.clause(number)
-        on_point = _on_point(match, [token for token in either_way if token.clause == number])
+    for clause in sentence.clauses():
+        on_point = _on_point(match, [token for token in either_way if token.clause == clause[0].clause])
         faults = [_negation(match, clause, s) or _direction(match, clause, s) for s in on_point]
         # One statement that agrees, and fits as well, clears the clause.
         if faults and all(faults):
@@ -52,7 +52,7 @@ def _between_sources(match: Match, statements: list[Statement], faults: list[Fau
             continue
         if lead < 0:
             return fault
-        if not match.discloses_a_conflict:
+        if not match.reading.discloses_a_conflict:
             values = {"claimed": fault.values["claimed"], "stated": against.sentence.text}
             return Fault("unverified", "conflict", values, fault.span, evidence=(against.place, agreeing[0].place))
     return None
@@ -63,9 +63,9 @@ def _on_point(match: Match, clause: list[Token]) -> list[Statement]:
     if weight(clause) < 1.5 and len(clause) < len(match.sentence.tokens):
         return []
     scored = [
-        (coverage(clause, statement.keys) + coverage(match.sentence.tokens, statement.keys) / 4, statement)
+        (share + coverage(match.sentence.tokens, statement.keys) / 4, statement)
         for statement in match.closest
-        if statement.sentence.tokens and coverage(clause, statement.keys) >= _SAME_POINT
+        if statement.sentence.tokens and (share := coverage(clause, statement.keys)) >= _SAME_POINT
     ]
     best = max((score for score, _ in scored), default=0)
     return [statement for score, statement in scored if score >= best - 0.1]
@@ -73,9 +73,12 @@ def _on_point(match: Match, clause: list[Token]) -> list[Statement]:
 
 def _negation(match: Match, clause: list[Token], statement: Statement) -> Fault | None:
     theirs = statement.sentence
-    parts = [theirs.clause(number) for number in {token.clause for token in theirs.tokens}]
-    best = max(coverage(clause, _said_in(part, theirs)) for part in parts)
-    closest = [part for part in parts if coverage(clause, _said_in(part, theirs)) == best]
+    if not theirs.negative_clauses and clause[0].clause not in match.sentence.negative_clauses:
+        return None
+    parts = theirs.clauses()
+    shares = [coverage(clause, _said_in(part, theirs)) for part in parts]
+    best = max(shares)
+    closest = [part for part, share in zip(parts, shares, strict=True) if share == best]
     if best < 0.6 or not all(_flips(clause, match.sentence, part, theirs) for part in closest):
         return None
     span = clause[0].start, clause[-1].end

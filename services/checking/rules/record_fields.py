@@ -21,7 +21,7 @@ _UNKNOWN = re.compile(r"\b(?:unknown|unclear|information|specif|mention|listed|k
 
 
 def yes_or_no_fields(match: Match) -> Iterator[Fault]:
-    flags = [statement for statement in match.index.statements if statement.field and _is_flag(statement.field)]
+    flags = [statement for statement in match.index.fields if statement.field and _is_flag(statement.field)]
     objections: dict[int, list[Fault | None]] = {}
     for statement in _of_the_same_record(match, flags):
         if mention := _mention(match, statement, flags):
@@ -113,8 +113,10 @@ _DENIED_AFTER = re.compile(
 
 
 def status_field(match: Match) -> Iterator[Fault]:
+    if not match.index.fields:
+        return
     states = [token for token in match.words if token.is_in(STATUSES) and not token.negation]
-    for statement in match.index.statements if states else ():
+    for statement in match.index.fields if states else ():
         field = statement.field
         if not field or not field.names or not _STATUS_FIELD.search(field.names[-1]):
             continue

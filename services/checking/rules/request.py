@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from services.checking.critique import Fault
 from services.checking.matching import Match, Reading
-from services.checking.sentence import LIGHT_WEIGHT, Token, coverage, read, weight
-from services.checking.statements import Statement
+from services.checking.patterns import Cued
+from services.checking.sentence import coverage, read, weight
+from services.checking.statements import Statement, keys_in
 from services.checking.text import is_list_item
 
 _ASKS_FOR = re.compile(
@@ -16,6 +17,8 @@ _ASKS_FOR = re.compile(
 )
 _SEPARATOR = re.compile(r",? (?:and|or|then) |[,;] |、|以及|[，；和及与或]")
 _SERIES = re.compile(r"(?:\w+(?: \w+)?, )+\w+(?: \w+)?,? (?:and|or) \w|(?:[^，。、]+、)+[^，。、]+")
+_LEAD_AND_LINE = Cued(r"(?<![^.。\n:：])([^.。\n:：]*+)[:：](?!\d|//)[ \t]*([^\n.。]*)", cue="[:：]")
+_SEMICOLON, _COMMA = re.compile("[;；]"), re.compile(",? and |, |、|以及|[，和及]")
 _COUNTS = re.compile(r" (?:\w+ )?(?!days|years)\w+s\b|[个种项条点步类份样]")
 _WANTS_A_VALUE = re.compile(r"\b(?:when|how (?:much|many|long|often)|what (?:time|does))\b|多[少久长大]|几|时候", re.I)
 _PRONOUN_FIRST = re.compile(r"(?:It|Its|They|This|These|That|He|She|Then)\b|[它该其这此]|然后")
@@ -64,13 +67,13 @@ def needless_refusal(reading: Reading, matches: Sequence[Match]) -> Iterator[Fau
 
 def off_topic(reading: Reading, matches: Sequence[Match]) -> Iterator[Fault]:
     """A source speaks to the question, and the draft copies something else."""
-    gives_the_value = _WANTS_A_VALUE.search(reading.draft.question) and any(match.standings for match in matches)
-    if not matches or any(match.claim.is_refusal for match in matches):
-        return
-    used = [statement for match in matches for statement in match.evidence]
-    touched = coverage(_asked(reading), frozenset().union(*(m.sentence.keys for m in matches), *(s.keys for s in used)))
     is_brief = sum(weight(match.sentence.full) for match in matches) <= 12
-    if touched > (0 if gives_the_value else 0.5) or not is_brief:
+    if not matches or not is_brief or any(match.claim.is_refusal for match in matches):
+        return
+    gives_the_value = _WANTS_A_VALUE.search(reading.draft.question) and any(match.standings for match in matches)
+    used = [statement for match in matches for statement in match.evidence]
+    touched = coverage(reading.asked.full, keys_in(used).union(*(match.sentence.keys for match in matches)))
+    if touched > (0 if gives_the_value else 0.5):
         return
     for statement in _answering(reading, max(0.5, touched + 0.3), by_one_word=not touched):
         has_a_value = any(value.kind != "name" for value in statement.sentence.values)
@@ -87,18 +90,15 @@ def _carries_on(used: list[Statement], statement: Statement) -> bool:
 def own_count(reading: Reading, matches: Sequence[Match]) -> Iterator[Fault]:
     """The draft announces four things and lists three."""
     answer = reading.draft.answer
-    for lead in re.finditer(r"(?<![^.。\n:：])([^.。\n:：]*)[:：](?!\d|//)[ \t]*([^\n.。]*)", answer):
-        counts = [
-            v for v in read(lead[1]).values if v.kind == "number" and not v.unit and _COUNTS.match(lead[1], v.end)
-        ]
-        listed = (
-            re.split(r"[;；]" if re.search("[;；]", lead[2]) else r",? and |, |、|以及|[，和及]", lead[2])
-            if lead[2]
-            else []
-        )
-        given = len(listed) or _listed(answer[lead.end() :])
+    for found in _LEAD_AND_LINE.finditer(answer):
+        lead, line = found.groups()
+        counts = [v for v in read(lead).values if v.kind == "number" and not v.unit and _COUNTS.match(lead, v.end)]
+        if not counts:
+            continue
+        separator = _SEMICOLON if _SEMICOLON.search(line) else _COMMA
+        given = len(separator.split(line)) if line else _listed(answer[found.end() :])
         # An item may have a comma of its own, so only a list that falls short is a fault in one line.
-        if counts and given > 1 and (given < counts[-1].amount if listed else given != counts[-1].amount):
+        if given > 1 and (given < counts[-1].amount if line else given != counts[-1].amount):
             yield Fault("contradicted", "own_count", {"asked": f"{counts[-1].amount:g}", "given": str(given)})
 
 
@@ -124,14 +124,10 @@ def live_data(reading: Reading, matches: Sequence[Match]) -> Iterator[Fault]:
         yield Fault("unverified", "live_data", {"claimed": now.group()})
 
 
-def _asked(reading: Reading) -> list[Token]:
-    return [token for token in read(reading.draft.question).tokens if token.weight > LIGHT_WEIGHT]
-
-
 def _answering(reading: Reading, share: float, *, adding: bool = True, by_one_word: bool = False) -> list[Statement]:
     """The statement that has this share of the question's words, and adds something to them, if there is one."""
     question = reading.draft.question
-    asked, wants_a_value = _asked(reading), _WANTS_A_VALUE.search(question) or question.startswith("What is")
+    asked, wants_a_value = reading.asked.full, _WANTS_A_VALUE.search(question) or question.startswith("What is")
     return [
         statement
         for statement in (

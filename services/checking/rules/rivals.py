@@ -115,7 +115,8 @@ def _is_spoken_for(match: Match, standing: Standing, rival: Sighting) -> bool:
             continue
         has_no_claim_to_it = not standing.holders or clause_at(other.value.start) == clause_at(standing.value.start)
         is_from_elsewhere = any(holder.statement.source is not rival.statement.source for holder in standing.holders)
-        if has_no_claim_to_it or owned[0].fit >= rival.fit - 0.1 or (is_from_elsewhere and match.discloses_a_conflict):
+        is_disclosed = is_from_elsewhere and match.reading.discloses_a_conflict
+        if has_no_claim_to_it or owned[0].fit >= rival.fit - 0.1 or is_disclosed:
             return True
     return False
 

@@ -19,26 +19,26 @@ def stated_values(match: Match) -> Iterator[Fault]:
         value = standing.value
         span = match.claim.in_answer(value.span)
         claimed = {"claimed": match.quote(value.span)}
-        rival = winning_rival(match, standing)
         if match.derivation(standing):
             continue
+        rival = winning_rival(match, standing)
         if rival and not (value.kind == "identifier" and _both_are_the_users(match, value, rival)):
             yield contradiction(match, value, rival, _kind(value, rival.value))
         elif value.kind == "date" and is_impossible(value):
             yield Fault("contradicted", "impossible_date", claimed, span)
         elif drift := _drift(match, standing):
             yield drift
-        elif value.loose or match.told_by_user(value) or (standing.holders and match.discloses_a_conflict):
+        elif value.loose or match.told_by_user(value):
             continue
         elif not standing.holders:
             yield Fault("unverified", "value_not_found", claimed, span)
-        elif _is_about_something_else(match, standing):
+        elif _is_about_something_else(match, standing) and not match.reading.discloses_a_conflict:
             yield Fault("unverified", "value_elsewhere", claimed, span, evidence=(standing.holders[0].statement.place,))
 
 
 def _is_about_something_else(match: Match, standing: Standing) -> bool:
-    has_other_words = bool(match.unplaced and standing.holders[0].clause) and not match.is_foreign
-    return standing.value.kind == "number" and standing.fit < _ANY_FIT and has_other_words
+    fits_nowhere = standing.value.kind == "number" and standing.fit < _ANY_FIT
+    return fits_nowhere and bool(match.unplaced and standing.holders[0].clause) and not match.is_foreign
 
 
 def contradiction(match: Match, value: Value, rival: Sighting, kind: str) -> Fault:

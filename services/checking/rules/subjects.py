@@ -17,8 +17,8 @@ def misplaced_name(match: Match) -> Iterator[Fault]:
     """ "Made in Hull" where the source has "made in Leeds and shipped from Hull"."""
     for statement in match.closest[:1]:
         theirs = statement.sentence
-        names = [value for value in theirs.values if value.kind == "name" and not value.loose]
-        for name in (value for value in match.claim.values if value.kind == "name"):
+        names = theirs.names
+        for name in match.sentence.names if names else ():
             label = match.sentence.beside(name)[0]
             held = [theirs.clause(theirs.clause_at(other.start)) for other in names if other.key == name.key]
             if (
@@ -37,14 +37,12 @@ def misplaced_name(match: Match) -> Iterator[Fault]:
 def borrowed_pronoun(match: Match) -> Iterator[Fault]:
     """The evidence says "it", and stands under another subject than the one that the claim opens with."""
     for statement in match.closest[:1]:
+        if not _PRONOUN_FIRST.match(statement.sentence.text):
+            continue
         is_new = set(lacking(match.sentence.full, statement.keys)).__contains__
         subject = list(takewhile(is_new, match.sentence.full))
         rest = match.sentence.full[len(subject) :]
-        if (
-            not _PRONOUN_FIRST.match(statement.sentence.text)
-            or not 1 <= weight(subject) <= 3
-            or coverage(rest, statement.keys) < 0.85
-        ):
+        if not 1 <= weight(subject) <= 3 or coverage(rest, statement.keys) < 0.85:
             continue
         earlier = [other for other in match.index.around(statement, 3) if other.place.start < statement.place.start]
         owners = [other for other in earlier if not _PRONOUN_FIRST.match(other.sentence.text)]
@@ -59,9 +57,7 @@ def borrowed_pronoun(match: Match) -> Iterator[Fault]:
 
 def _has_a_named_subject(statement: Statement) -> bool:
     sentence = statement.sentence
-    return not sentence.text.isascii() or any(
-        v.kind == "name" and v.start == 0 and not v.loose for v in sentence.values
-    )
+    return not sentence.text.isascii() or any(name.start == 0 for name in sentence.names)
 
 
 def drifted_subject(match: Match) -> Iterator[Fault]:

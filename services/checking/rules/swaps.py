@@ -105,7 +105,7 @@ def _is_said_elsewhere(match: Match, gap: list[Token], rest: list[Token], statem
 
 def _is_name(sentence: Sentence, tokens: list[Token]) -> bool:
     start, end = _span(tokens)
-    return any(v.kind == "name" and not v.loose and v.start <= start and end <= v.end for v in sentence.values)
+    return any(name.start <= start and end <= name.end for name in sentence.names)
 
 
 def _span(tokens: list[Token]) -> Span:

@@ -6,15 +6,17 @@ from typing import Any
 
 from services.checking.critique import Evidence, Fault
 from services.checking.matching import Match, Reading
+from services.checking.patterns import Cued
 from services.checking.records import as_words, has_failed
-from services.checking.sentence import LIGHT_WEIGHT, coverage, read, weight
+from services.checking.sentence import coverage, read, weight
 from services.checking.text import copied_share, fold, language_of
 
-_DONE = re.compile(
+_DONE = Cued(
     r"\b(?:I|we)(?:'ve| have)? (?:(?:just|now|already|also|successfully) )*"
     r"(?P<en>(?!checked|looked|searched|reviewed|need|noticed|noted|wanted|tried|received)(?:\w+ed|sent|set|made)\b[^,.;]*)"
     r"|(?:我们?已经?(?:[为帮][您你])?|已经?[为帮][您你])(?P<zh>(?!查)[^，。；]+)",
     re.IGNORECASE,
+    cue="i[ ']|we[ ']|已",
 )
 _SOUNDS_DONE = re.compile(
     r"\b(?:(?:has|have) been|is now|all set|done|success|confirmed|went through)|已|成功|完成|好了", re.IGNORECASE
@@ -27,17 +29,14 @@ _SAYS_IT_FAILED = re.compile(
 
 
 def failed_calls(match: Match) -> Iterator[Fault]:
-    sources = match.reading.draft.sources
-    succeeded = {source.name for source in sources if source.kind == "tool_result" and not has_failed(source)}
-    for position, source in enumerate(sources):
+    if not match.reading.calls:
+        return
+    succeeded = {call.name for call in match.reading.calls if call.kind == "tool_result" and not has_failed(call)}
+    for position, source in enumerate(match.reading.draft.sources):
         if not has_failed(source) or source.name in succeeded or _SAYS_IT_FAILED.search(match.sentence.text):
             continue
         action = read(as_words(source.name)).tokens
-        told = (
-            [token for token in match.words if token.weight > LIGHT_WEIGHT and token.is_in(set(action[0].keys))]
-            if action
-            else []
-        )
+        told = [token for token in match.words if token.is_full and token.is_in(set(action[0].keys))] if action else []
         sounds_done = _SOUNDS_DONE.search(match.sentence.text) or coverage(action, match.sentence.keys) >= 0.5
         done = _DONE.search(match.sentence.text) or (sounds_done and not _admits(match))
         is_the_error = coverage(match.sentence.full, read(source.text[:2000]).keys) >= 0.8
@@ -56,13 +55,12 @@ def _admits(match: Match) -> bool:
 
 
 def actions_without_a_call(match: Match) -> Iterator[Fault]:
-    sources = match.reading.draft.sources
+    calls = match.reading.calls
     done = _DONE.search(fold(match.sentence.text))
     if not done or not match.reading.draft.question:
         return
     span = done.span("en" if done["en"] else "zh")
-    action = [t for t in match.words if span[0] <= t.start < span[1] and t.weight > LIGHT_WEIGHT][:4]
-    calls = [source for source in sources if source.kind.startswith("tool")]
+    action = [t for t in match.words if span[0] <= t.start < span[1] and t.is_full][:4]
     # The objects of the call ("order") are in every call's name and prove no action.
     objects = read(" ".join(as_words(key) for call in calls for key, _ in _leaves("", call.arguments))).keys
     action = [token for token in action if not token.is_in(objects)]
@@ -77,7 +75,7 @@ def actions_without_a_call(match: Match) -> Iterator[Fault]:
 def invented_arguments(reading: Reading, matches: Sequence[Match]) -> Iterator[Fault]:
     """A tool's identifiers, amounts, places and recipients must come from the user, a document or an earlier result."""
     sources = reading.draft.sources
-    known = " ".join([reading.draft.question, *(s.passage for s in sources if not s.kind.startswith("tool"))])
+    known = " ".join([reading.draft.question, *(s.passage for s in sources if not s.is_call)])
     for position, call in enumerate(sources):
         has_run = call.kind != "tool_proposal"  # what is only proposed answers to the policy's limits
         for name, argument in _leaves("", call.arguments):

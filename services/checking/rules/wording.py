@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from services.checking.critique import Fault
 from services.checking.matching import Match
-from services.checking.sentence import LIGHT_WEIGHT, coverage, weight
+from services.checking.sentence import coverage, full, weight
 from services.checking.values import are_one_name
 
 # Paraphrase brings new words too. These are where, on public data, new words stop being mostly harmless.
@@ -18,15 +18,10 @@ _JOINS = re.compile(
 
 
 def unknown_names(match: Match) -> Iterator[Fault]:
-    for name in match.claim.values:
-        words = [token for token in match.sentence.within(name) if token.weight > LIGHT_WEIGHT]
-        lacking = [token for token in words if token in match.missing and not token.is_in(match.reading.asked.keys)]
-        if (
-            name.kind == "name"
-            and lacking
-            and weight(lacking) * 2 >= weight(words)
-            and not _is_respelled(match, name.text)
-        ):
+    for name in match.sentence.names:
+        words = full(match.sentence.within(name))
+        unknown = [token for token in words if token in match.missing and not token.is_in(match.reading.asked.keys)]
+        if unknown and weight(unknown) * 2 >= weight(words) and not _is_respelled(match, name.text):
             yield Fault("unverified", "name_not_found", {"claimed": name.text}, match.claim.in_answer(name.span))
 
 
@@ -49,7 +44,7 @@ def added_item(match: Match) -> Iterator[Fault]:
 
 def unsourced_wording(match: Match) -> Iterator[Fault]:
     run = max(match.missing_runs, key=weight, default=[])
-    share = weight(match.missing) / weight(match.sentence.tokens)
+    share = weight(match.missing) / match.sentence.weight
     if match.evidence and share < _MOST_MISSING and weight(run) < _LONGEST_RUN:
         return
     if match.is_foreign:

@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Callable
+from operator import attrgetter
 
+from services.checking.patterns import Cued, any_of
 from services.checking.text import blank
 from services.checking.values import dates, names
 from services.checking.values.dates import is_impossible
@@ -15,21 +17,23 @@ from services.checking.values.value import Value, agrees, rivals
 __all__ = ["Value", "agrees", "are_one_name", "extract", "is_impossible", "respell", "rivals"]
 
 # In order of precedence: the digits of a date or a part number are not also numbers.
-_READERS: list[tuple[re.Pattern[str], Callable[[re.Match[str]], Value | None]]] = [
+_READERS: list[tuple[Cued, Callable[[re.Match[str]], Value | None]]] = [
     (names.ADDRESS, names.identifier_in),
     *((pattern, dates.date_in) for pattern in dates.DATE_PATTERNS),
     *((pattern, dates.time_in) for pattern in dates.TIME_PATTERNS),
     (names.CODE, names.identifier_in),
 ]
 _MAY_HOLD_ONE = re.compile(
-    rf"[\d@{CHINESE_NUMERALS}]|--|www|http|noon|midnight|{'|'.join(m[:3] for m in dates.MONTHS)}"
+    any_of([*"0123456789@", *CHINESE_NUMERALS, "--", "www", "http", "noon", "midnight", *(m[:3] for m in dates.MONTHS)])
 )
+
+_PLACE = attrgetter("start", "end")
 
 
 def extract(text: str) -> list[Value]:
     """The numbers, dates, times, identifiers and names in folded text, in order."""
     found = list(dates.weekdays(text))
-    rest = blank(text, (value.span for value in found))
+    rest = blank(text, [value.span for value in found])
     for pattern, read in _READERS if _MAY_HOLD_ONE.search(rest) else ():
         if values := [value for match in pattern.finditer(rest) if (value := read(match))]:
             found += values
@@ -40,7 +44,5 @@ def extract(text: str) -> list[Value]:
         rest = blank(rest, (end.span for end in ends))
     found += numbers(rest)
     # Filled, not blanked: a word after a value must not look like the start of the sentence.
-    for value in found:
-        rest = rest[: value.start] + "~" * (value.end - value.start) + rest[value.end :]
-    found += names.names(rest)
-    return sorted(found, key=lambda value: value.span)
+    found += names.names(blank(rest, [value.span for value in found], "~"))
+    return sorted(found, key=_PLACE)

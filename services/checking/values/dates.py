@@ -3,8 +3,9 @@
 import calendar
 import re
 from collections.abc import Iterator
+from functools import partial
 
-from services.checking.text import any_of
+from services.checking.patterns import Cued, any_of
 from services.checking.values.numerals import CHINESE_DIGITS, chinese_number
 from services.checking.values.value import Value
 
@@ -22,34 +23,40 @@ _HAN_SMALL = r"\d{1,2}|[一二两三四五六七八九十]{1,3}"
 _HAN_YEAR = rf"(?P<y>[12]\d{{3}}|[{CHINESE_DIGITS}]{{4}}) ?年"
 _NOT_A_COUNT = r"(?![\d%]|[.,]\d| ?(?:[元人个件台名次张米克万亿]|(?:units|people|items|mg|g|kg|ml|m|km|w|mah|rpm)\b))"
 
-# Longest forms first: what one pattern takes, the later ones do not see.
-DATE_PATTERNS = [
-    re.compile(pattern, re.ASCII)
-    for pattern in (
-        rf"(?<![\w-]){_YEAR}(?P<sep>[-/.])(?P<m>\d\d?)(?P=sep)(?P<d>\d\d?)(?![\d-])T?",
-        rf"(?<![\w/.-])(?P<m>\d\d?)(?P<sep>[-/.])(?P<d>\d\d?)(?P=sep){_YEAR}",
-        rf"(?:{_HAN_YEAR} ?)?(?<!\d)(?P<m>{_HAN_SMALL}) ?月份?(?: ?(?P<d>{_HAN_SMALL}) ?[日号])?",
-        rf"(?<![\d.,]){_HAN_YEAR}度?",
-        rf"(?<![\d:.]){_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?(?! \d\d?\b)",
-        rf"{_MONTH} {_DAY}(?:,? {_YEAR})?",
-        rf"{_MONTH}(?:,? (?:of )?{_YEAR})?",
-        rf"(?<![\w$¥€£.,#])(?<![A-Za-z]-)(?P<y>(?:1[6-9]|20)\d\d)(?![A-Za-z]|-[A-Za-z]*\d{{3}}\D*-|-[A-Z]){_NOT_A_COUNT}",
-    )
-]
 _MERIDIEM = r" ?(?P<half>[AaPp])\.?[Mm]\b(?:\.(?= [a-z\d]|,))?"
 _DAY_PART = r"(?:(?P<part>凌晨|早上|早晨|上午|中午|下午|傍晚|晚上|(?<=每)晚|夜间) ?)"
+_MONTH_CUE, _DIGITS_CUE = any_of(name[:3] for name in MONTHS), r"\d[-/.]\d\d?[-/.]\d"
+_pattern = partial(Cued, flags=re.ASCII)
+
+# Longest forms first: what one pattern takes, the later ones do not see.
+DATE_PATTERNS = [
+    _pattern(rf"(?<![\w-]){_YEAR}(?P<sep>[-/.])(?P<m>\d\d?)(?P=sep)(?P<d>\d\d?)(?![\d-])T?", cue=_DIGITS_CUE),
+    _pattern(rf"(?<![\w/.-])(?P<m>\d\d?)(?P<sep>[-/.])(?P<d>\d\d?)(?P=sep){_YEAR}", cue=_DIGITS_CUE),
+    _pattern(rf"(?:{_HAN_YEAR} ?)?(?<!\d)(?P<m>{_HAN_SMALL}) ?月份?(?: ?(?P<d>{_HAN_SMALL}) ?[日号])?", cue="月"),
+    _pattern(rf"(?<![\d.,]){_HAN_YEAR}度?", cue="年"),
+    _pattern(rf"(?<![\d:.]){_DAY} (?:of )?{_MONTH}(?:,? {_YEAR})?(?! \d\d?\b)", cue=_MONTH_CUE),
+    _pattern(rf"{_MONTH} {_DAY}(?:,? {_YEAR})?", cue=_MONTH_CUE),
+    _pattern(rf"{_MONTH}(?:,? (?:of )?{_YEAR})?", cue=_MONTH_CUE),
+    _pattern(
+        r"(?<![\w$¥€£.,#])(?<![A-Za-z]-)(?P<y>(?:1[6-9]|20)\d\d)"
+        rf"(?![A-Za-z]|-[A-Za-z]*\d{{3}}\D*-|-[A-Z]){_NOT_A_COUNT}",
+        cue=r"[12]\d{3}",
+    ),
+]
 TIME_PATTERNS = [
-    re.compile(pattern, re.ASCII)
-    for pattern in (
-        rf"{_DAY_PART}?(?<![\d:.])(?P<h>[01]?\d|2[0-4]):(?P<min>[0-5]\d|0)(?::\d\d)?(?!\d)(?:{_MERIDIEM})?",
-        rf"(?<![\d:.])(?P<h>1[0-2]|0?[1-9])(?:\.(?P<min>[0-5]\d))?{_MERIDIEM}",
+    _pattern(
+        rf"{_DAY_PART}?(?<![\d:.])(?P<h>[01]?\d|2[0-4]):(?P<min>[0-5]\d|0)(?::\d\d)?(?!\d)(?:{_MERIDIEM})?", cue=r":\d"
+    ),
+    _pattern(rf"(?<![\d:.])(?P<h>1[0-2]|0?[1-9])(?:\.(?P<min>[0-5]\d))?{_MERIDIEM}", cue=r"\d ?[AaPp]\.?[Mm]"),
+    _pattern(
         rf"{_DAY_PART}?(?<![\d.第])(?P<h>{_HAN_SMALL}) ?[点时](?![{CHINESE_DIGITS}]+[^十分])钟?"
         rf"(?:(?P<min>半|{_HAN_SMALL})(?:分|(?<=半)))?整?",
-        r"\b(?P<h>noon|midnight)\b",
-    )
+        cue="点|时",
+    ),
+    _pattern(r"\b(?P<h>noon|midnight)\b", cue="noon|midnight"),
 ]
-_WEEKDAY = re.compile(
-    rf"\b({any_of(_WEEKDAYS)})s?\b|(?<![\d两三四一])(?:周|星期|礼拜)([一二三四五六日天])(?!次)", re.ASCII
+_WEEKDAY = _pattern(
+    rf"\b({any_of(_WEEKDAYS)})s?\b|(?<![\d两三四一])(?:周|星期|礼拜)([一二三四五六日天])(?!次)", cue="day|周|星期|礼拜"
 )
 _RANGE_END = re.compile(
     r"(?: ?- ?| to |[至到~])(?P<all>(?P<d>\d\d?)(?:[日号]|(?:st|nd|rd|th)?(?=[,.;)]|$| [a-z]{2,4}\b)))"

@@ -4,17 +4,19 @@ import re
 from collections.abc import Iterator
 
 from services.checking.lexicon import BREAKS, LIGHT, NEGATORS, PLACES, STOP, key_of
-from services.checking.text import HAN, any_of
+from services.checking.patterns import Cued, any_of
+from services.checking.text import HAN
 from services.checking.values.value import Value
 
-ADDRESS = re.compile(
+ADDRESS = Cued(
     r"""(?<![\w.+-])[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+
     | (?:https?://|\bwww\.)[\w./?=&%#~:+-]*[\w/]
     | (?<![\w.-])(?:\+\d{1,3}[ -]?)?(?:\(\d{3,4}\)\ ?|\d{3,4}-)\d{3,4}-\d{4}(?![\d-])   # a telephone number
     | (?<![\w.-])0\d{2,3}-\d{7,8}(?!\d)""",
     re.VERBOSE | re.ASCII,
+    cue=r"@|://|www\.|-\d{4}",
 )
-CODE = re.compile(
+CODE = Cued(
     r"""(?<![\w-])(?=[\w-]{0,40}\d)(?:[A-Z][A-Za-z]?[A-Z\d]*(?:[-_][A-Z\d]+)+|[A-Za-z]+_?\d\w*(?:-[A-Z\d]+)*(?:\.\d+)*)\b
     | (?<![\w.,-])\d+[A-Z]+\d[A-Z\d-]*\b
     | (?<![\w.,])\d+(?:\.\d+){2,}
@@ -22,6 +24,7 @@ CODE = re.compile(
     | (?<![\w.,!?'"-])--[a-z]{2,}(?:-[a-z]+)*   # a command's option
     | \#\d{3,}""",
     re.VERBOSE | re.ASCII,
+    cue=r"[A-Za-z_#-]\d|\.\d+\.\d|\d{11}|--",
 )
 _A_NUMBER = re.compile(r"(?:USD|CNY|RMB|EUR|GBP|JPY|HKD)\d|[Qq][1-4]$")
 _WORD = r"[A-ZÀ-Þ][A-Za-zÀ-ÿ]+(?:['-][A-Z][A-Za-zÀ-ÿ]+)*"

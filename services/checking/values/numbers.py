@@ -7,7 +7,8 @@ from dataclasses import replace
 from typing import Literal
 
 from services.checking.lexicon import DATA
-from services.checking.text import any_of
+from services.checking.patterns import any_of
+from services.checking.text import plain_words
 from services.checking.values import numerals
 from services.checking.values.value import Value
 
@@ -55,6 +56,7 @@ _NUMBER = re.compile(
       | [多余]?[ -]?(?P<unit>{any_of(_UNITS)}|(?<=个半)月)(?![a-z])(?P<then_half>(?<=[年天])半|\ and\ a\ half)?整?)?""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
+_DIGIT = re.compile(r"\d")
 _HEDGES: dict[Literal["about", "over", "under"], re.Pattern[str]] = {
     "about": re.compile(r"(?:\b(?:about|around|approximately|roughly|nearly|almost|some) |~|约为?|近|大概)$", re.I),
     "over": re.compile(r"(?:(?<!no )(?<!not )\b(?:over|more than) |(?<![不得])超过|逾)$", re.I),
@@ -68,6 +70,8 @@ _RANGE_LINK = re.compile(r" ?(?:-|~|to|and|or|至|到) ?")
 
 
 def numbers(text: str) -> Iterator[Value]:
+    if text.isascii() and not _DIGIT.search(text) and numerals.ENGLISH_WORDS.isdisjoint(plain_words(text)):
+        return
     found = [value for match in _NUMBER.finditer(text) if (value := _read(text, match))]
     for value, following in zip(found, [*found[1:], None], strict=False):
         if following and _RANGE_LINK.fullmatch(text, value.end, following.start):

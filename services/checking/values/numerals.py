@@ -2,7 +2,7 @@
 
 import re
 
-from services.checking.text import any_of
+from services.checking.patterns import any_of
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
@@ -34,6 +34,8 @@ _BELOW_100 = rf"(?:(?:{any_of(_TENS.split())})(?:(?:[ ]-[ ]|[ -])(?:{_UNIT_WORD}
 _SCALE = rf"(?:{any_of(ENGLISH_SCALES)})\b"
 ENGLISH_NUMBER = rf"(?:{_BELOW_100}|a(?=[ ]{_SCALE}))(?:[ ]{_SCALE}(?:[ ](?:and[ ])?{_BELOW_100})?){{0,6}}"
 _PARTS = {"third": 3, "quarter": 4, "fifth": 5, "tenth": 10}
+# No number that is written in English words is without one of these.
+ENGLISH_WORDS = {*_ENGLISH, *ORDINALS, *ENGLISH_SCALES, *_PARTS, *(f"{p}s" for p in _PARTS), "half", "once", "twice"}
 _HAN_PART = "[一二两三四五六七八九十]"
 SHARE = (
     rf"\b(?:(?:a|one|two|three|four|nine)[ -](?:{any_of(_PARTS)})s?|half)(?=[ ]of[ ](?:the|all|its|their|our)\b)"
