@@ -91,7 +91,7 @@ def _records(file: BinaryIO, mapping: Mapping, questions: bool) -> Generator[Rec
     """A file that breaks off keeps the rows before the break."""
     last = 0
     try:
-        for record in _by_format(file, partial(mapping.fit, needed=_needed(questions))):
+        for record in by_format(file, partial(mapping.fit, needed=_needed(questions))):
             for each in shapes.unwrapped(record):
                 last = each.number
                 yield each
@@ -103,7 +103,7 @@ def _records(file: BinaryIO, mapping: Mapping, questions: bool) -> Generator[Rec
         raise ProofdeskError("file_no_rows")
 
 
-def _by_format(file: BinaryIO, fit: tables.Fit) -> Iterator[Record]:
+def by_format(file: BinaryIO, fit: tables.Fit) -> Iterator[Record]:
     """The content decides, since names are often wrong."""
     if workbooks.is_workbook(file):
         return workbooks.records(file, fit)

@@ -18,7 +18,8 @@ CAUSE_COLUMN = "refused_because"  # in a file of refused rows
 MOST_TITLE_ROWS = 30
 
 _DELIMITERS = ",;\t|，"
-_OUR_COLUMNS = {"approved_by", CAUSE_COLUMN}  # a table with one of these was written here, with its formulas guarded
+# A table with one of these was written here, with its formulas guarded.
+_OUR_COLUMNS = {"approved_by", "ruled_at", "withdrawn_at", "came_back_in", CAUSE_COLUMN}
 
 csv.field_size_limit(decoding.MOST_ROW_CHARACTERS)
 

@@ -1,10 +1,11 @@
 """The knowledge base: what reviewers have learned, and the uses that it is put to."""
 
-from services.lessons.finding import Track, near_duplicates, relevant, search, tracks
+from services.lessons.finding import Track, search, tracks
 from services.lessons.keeping import add, edit, erase, learn, merge, set_status, store, unlearn
 from services.lessons.lesson import CAUSES, STATUSES, Cause, Lesson, Wording, likely_cause
 from services.lessons.remembered import Remembered, forget, remembered
 from services.lessons.ruled import Trial, adopt_rule, regression_set, try_rule
+from services.lessons.similar import near_duplicates, relevant
 from services.lessons.transfer import import_file, rows
 
 __all__ = [

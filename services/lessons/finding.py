@@ -1,22 +1,20 @@
-"""Finding lessons: by search, by likeness to an item, and by likeness to one another."""
+"""Searching the lessons, and tracking whether their faults came back."""
 
 import datetime as dt
+from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import islice
 
-from sqlmodel import col, select
+from sqlmodel import col, select, true
 
 from db import tables
 from services import projects
 from services.accounts import Actor
-from services.checking.sentence import Sentence, coverage, read, weight
-from services.checking.text import sentences
 from services.lessons.lesson import STATUSES, Lesson
-from services.projects import Work
 from services.searching import folded
+from services.word_index import terms
 
-_RELEVANT = 0.6
-_NEAR_DUPLICATE = 0.7
-_TELLING_WORDS = 10  # a longer line is not held to more of its words
+MOST_LISTED = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,54 +26,26 @@ class Track:
     last_back: dt.datetime | None
 
 
-@dataclass(frozen=True, slots=True)
-class _Entry:
-    lesson: Lesson
-    lines: tuple[Sentence, ...]
-
-
-_loaded: dict[object, tuple[int, list[_Entry]]] = {}
-
-
-def search(actor: Actor, project: str, query: str = "") -> list[Lesson]:
-    """Those that have every word of the query, as typed or in another form. The newest first."""
+def search(
+    actor: Actor, project: str, query: str = "", *, before: int | None = None, most: int = MOST_LISTED
+) -> list[Lesson]:
+    """The newest that have every word of the query, as typed or in another form. `before` is a lesson's id."""
+    lesson, words = tables.Lesson, query.split()
     with projects.reading(actor, project) as work:
-        return [entry.lesson for entry in _entries(work) if all(_has(entry.lesson, w) for w in query.split())]
+        own = select(lesson).where(lesson.project_id == work.project_id, col(lesson.status).in_(STATUSES))
+        newest = own.where(*([lesson.id < before] if before else [])).order_by(col(lesson.id).desc())
+        with work.session.exec(newest.execution_options(yield_per=most)) as rows:
+            return [Lesson.of(row) for row in islice((row for row in rows if _has(row, words)), most)]
 
 
-def relevant(work: Work, question: str, answer: str = "", most: int = 3) -> list[Lesson]:
-    """The active lessons that came from items like this one, the closest first."""
-    if not (active := [entry for entry in _entries(work) if entry.lesson.status == "active"]):
-        return []
-    # Sentence by sentence, since a long answer has half the words of almost anything.
-    asked = read(question).keys
-    texts = [asked, *(asked | read(answer[start:end]).keys for start, end in sentences(answer))]
-    anywhere = frozenset().union(*texts)
-
-    def score(entry: _Entry) -> float:
-        near = (line for line in entry.lines if _likeness(line, anywhere) >= _RELEVANT)
-        return max((_likeness(line, keys) for line in near for keys in texts), default=0)
-
-    scored = [(score(entry), entry.lesson) for entry in active]
-    return [lesson for likeness, lesson in sorted(scored, key=lambda pair: -pair[0]) if likeness >= _RELEVANT][:most]
-
-
-def near_duplicates(actor: Actor, project: str, lesson: Lesson) -> list[Lesson]:
-    def is_near(one: Sentence, other: Sentence) -> bool:
-        return min(coverage(one.full, other.keys), coverage(other.full, one.keys)) >= _NEAR_DUPLICATE
-
-    own = read(lesson.wording.root_cause)
-    others = (other for other in search(actor, project) if other.id != lesson.id and other.status == "active")
-    return [other for other in others if is_near(own, read(other.wording.root_cause))]
-
-
-def tracks(actor: Actor, project: str) -> dict[int, Track]:
+def tracks(actor: Actor, project: str, lesson_ids: Collection[int] | None = None) -> dict[int, Track]:
     """By lesson. A fault is back when a check flags its claim again, or a later ruling joins the lesson."""
     with projects.reading(actor, project) as work:
         taught = (
             select(tables.LessonRuling.lesson_id, tables.Item.external_id)
             .join(tables.Ruling, col(tables.Ruling.id) == tables.LessonRuling.ruling_id)
             .where(tables.Ruling.project_id == work.project_id, tables.ruling_stands())
+            .where(true() if lesson_ids is None else col(tables.LessonRuling.lesson_id).in_(lesson_ids))
         )
         ruled = taught.add_columns(col(tables.Ruling.created_at)).join(
             tables.Item, col(tables.Item.id) == tables.Ruling.item_id
@@ -100,30 +70,9 @@ def _track(ruled: dict[str, dt.datetime], flagged: dict[str, dt.datetime]) -> Tr
     return Track(list(ruled), sorted(back, key=back.__getitem__), max(back.values(), default=None))
 
 
-def _entries(work: Work) -> list[_Entry]:
-    project = work.session.get(tables.Project, work.project_id)
-    if not project or not project.knowledge_revision:
-        return []
-    revision, entries = _loaded.get(project.identity, (0, []))
-    if revision != project.knowledge_revision:
-        known = {entry.lesson: entry for entry in entries}
-        rows = select(tables.Lesson).where(
-            tables.Lesson.project_id == project.id, col(tables.Lesson.status).in_(STATUSES)
-        )
-        lessons = map(Lesson.of, work.session.exec(rows.order_by(col(tables.Lesson.id).desc())))
-        entries = [
-            known.get(lesson) or _Entry(lesson, tuple(map(read, lesson.about or [lesson.wording.root_cause])))
-            for lesson in lessons
-        ]
-        _loaded[project.identity] = project.knowledge_revision, entries
-    return entries
-
-
-def _has(lesson: Lesson, word: str) -> bool:
-    text = "\n".join([*lesson.wording.model_dump().values(), *lesson.about])
-    return folded(word) in folded(text) or (word.isascii() and coverage(read(word).tokens, read(text).keys) == 1)
-
-
-def _likeness(line: Sentence, keys: frozenset[str]) -> float:
-    shared = coverage(line.full, keys) * weight(line.full)
-    return shared / min(weight(line.full), _TELLING_WORDS) if shared >= 2 else 0
+def _has(row: tables.Lesson, words: list[str]) -> bool:
+    if not words:
+        return True
+    text = folded("\n".join([row.root_cause, row.impact, row.prevention, row.about]))
+    lacking = [word for word in map(folded, words) if word not in text]
+    return all(word.isascii() and terms(word) and terms(word) <= terms(text) for word in lacking)

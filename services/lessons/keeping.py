@@ -13,6 +13,7 @@ from services.lessons.lesson import STATUSES, Cause, Status, Wording
 from services.projects import Work
 
 _MOST_LINES, _MOST_CHARACTERS = 20, 300  # of what a lesson is about
+_UNTRACED = ("proposed", "merged")  # no ruling tells where such a lesson came from
 
 
 def learn(work: Work, ruling: tables.Ruling, draft: Draft, lesson: Wording | int) -> None:
@@ -22,7 +23,10 @@ def learn(work: Work, ruling: tables.Ruling, draft: Draft, lesson: Wording | int
     )
     about = [draft.question, *(work.session.exec(wrong).all() or [draft.answer])]
     row = row_of(work, lesson) if isinstance(lesson, int) else store(work, ruling.cause or "other", lesson, about)[0]
-    row.about, row.status = _lines([*row.about.splitlines(), *about]), "active"
+    row.about = _lines([*row.about.splitlines(), *about])
+    if row.status != "active":
+        row.status = "active"
+        _changed(work, row, "lesson_active")
     work.session.add(tables.LessonRuling(ruling_id=ruling.id, lesson_id=row.id))
     _changed(work, row, "lesson_learned", work.session.get_one(tables.Item, ruling.item_id))
 
@@ -89,19 +93,19 @@ def merge(actor: Actor, project: str, lesson_id: int, *, into: int) -> None:
         moved = update(tables.LessonRuling).where(col(tables.LessonRuling.lesson_id) == row.id)
         work.session.exec(moved.values(lesson_id=kept.id))
         row.status, kept.about = "merged", _lines([*kept.about.splitlines(), *row.about.splitlines()])
-        precedents.changed(work)
         events.record(work, "lesson_merged", None, lesson=row.id, into=kept.id)
 
 
 def erase(work: Work, item: tables.Item, texts: Iterable[str]) -> None:
     """Takes an erased item's words out of the lessons. One that was written from it loses its wording too."""
     own = " ".join(" ".join(texts).split())
-    for row in work.session.exec(select(tables.Lesson).where(tables.Lesson.project_id == work.project_id)).all():
+    taught_by = select(tables.Ruling.item_id).join(tables.LessonRuling).order_by(col(tables.Ruling.id))
+    taught = select(tables.LessonRuling.lesson_id).join(tables.Ruling).where(tables.Ruling.item_id == item.id)
+    may_quote = col(tables.Lesson.id).in_(taught) | col(tables.Lesson.status).in_(_UNTRACED)
+    for row in work.session.exec(select(tables.Lesson).filter_by(project_id=work.project_id).where(may_quote)).all():
         kept = [line for line in row.about.splitlines() if line not in own]
-        taught_by = select(tables.Ruling.item_id).join(tables.LessonRuling).filter_by(lesson_id=row.id)
-        sources = work.session.exec(taught_by.order_by(col(tables.Ruling.id))).all()
-        # A proposed or merged lesson has no ruling to tell where it came from.
-        is_orphan = not sources and row.status in ("proposed", "merged") and len(kept) < len(row.about.splitlines())
+        sources = work.session.exec(taught_by.where(tables.LessonRuling.lesson_id == row.id)).all()
+        is_orphan = not sources and row.status in _UNTRACED and len(kept) < len(row.about.splitlines())
         if is_orphan or item.id in sources:
             row.about = "\n".join(kept)
         if is_orphan or item.id in sources[:1]:

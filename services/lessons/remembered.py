@@ -40,9 +40,7 @@ def remembered(actor: Actor, project: str) -> list[Remembered]:
 
 def forget(actor: Actor, project: str, precedent_ids: list[int]) -> None:
     with projects.writing(actor, project, "lead") as work:
-        for row, _ in work.session.exec(
-            precedents.active(work).where(col(tables.Precedent.id).in_(precedent_ids))
-        ).all():
+        chosen = precedents.active(work).where(col(tables.Precedent.id).in_(precedent_ids))
+        for row, _ in work.session.exec(chosen).all():
             row.is_forgotten = True
             events.record(work, "precedent_forgotten", None, precedent=row.id)
-        precedents.changed(work)

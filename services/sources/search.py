@@ -1,20 +1,18 @@
 """An index over a library, which finds the few passages that a draft should be checked against."""
 
 import heapq
-import math
 import re
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from services.checking import Source, lexicon, records
+from services import word_index
+from services.checking import Source, records
 from services.checking.critique import Span
-from services.checking.text import HAN, fold
+from services.checking.text import fold
 
 _PASSAGE = 1000  # characters; reading the passages is most of what a library costs
 _FOR_A_SENTENCE, _FOR_A_DRAFT = 3, 12
-_TERM = re.compile(rf"[{HAN}]+|[^\W_{HAN}]+")
 _BREAK = re.compile(r"(?<=[^|\s])\s*\n\s*\n|\n(?=#)|(?<=[.。])\s*\n|(?<=。)|(?<=[a-z]\.) (?=[A-Z])")
 _K1, _B = 1.2, 0.5  # BM25
 
@@ -23,15 +21,12 @@ class Library:
     def __init__(self, parts: Iterable[Source], glossary: Sequence[tuple[str, str]] = ()) -> None:
         self._glossary = glossary
         self._passages = [replace(part, window=window) for part in parts for window in _windows(part)]
-        self._postings: dict[str, array[int]] = defaultdict(lambda: array("I"))
+        self._index = word_index.WordIndex()
         self._by_name: dict[str, list[int]] = defaultdict(list)
-        sizes = []
         for at, passage in enumerate(self._passages):
-            terms = _terms(f"{passage.name} {passage.sheet or ''} {passage.passage}")
-            sizes.append(len(terms))
+            self._index.add(f"{passage.name} {passage.sheet or ''} {passage.passage}")
             self._by_name[passage.name.lower()].append(at)
-            for term in terms:
-                self._postings[term].append(at)
+        sizes = self._index.sizes
         mean = sum(sizes) / len(sizes) if sizes else 1
         self._brevity = [(_K1 + 1) / (1 + _K1 * (1 - _B + _B * size / (mean or 1))) for size in sizes]
 
@@ -64,18 +59,10 @@ class Library:
         text += " ".join(
             f" {one} {other}" for one, other in self._glossary if one.lower() in lowered or other.lower() in lowered
         )
-        return _terms(text)
+        return word_index.terms(text)
 
     def _scores(self, terms: set[str]) -> dict[int, float]:
-        postings = sorted((self._postings[term] for term in sorted(terms) if term in self._postings), key=len)
-        scores: dict[int, float] = defaultdict(float)
-        for rank, holders in enumerate(postings):
-            if rank >= 3 and len(holders) > max(200, len(self._passages) / 20):
-                break  # so common a word costs most of the time and changes no ranking
-            rarity = math.log(1 + len(self._passages) / len(holders))
-            for at in holders:
-                scores[at] += rarity
-        return {at: score * self._brevity[at] for at, score in scores.items()}
+        return {at: score * self._brevity[at] for at, score in self._index.scores(terms).items()}
 
     def _named_in(self, text: str) -> Iterator[list[int]]:
         """By exact lookup: the passages of each document that is cited, on the cited page if there is one."""
@@ -84,16 +71,6 @@ class Library:
         for name, passages in self._by_name.items():
             if name in text or f"《{name.rpartition('.')[0]}》" in text:
                 yield [at for at in passages if self._passages[at].page in pages] or passages
-
-
-def _terms(text: str) -> set[str]:
-    terms: set[str] = set()
-    for run in set(_TERM.findall(fold(text).lower())):
-        if "\u3400" <= run[0] <= "\u9fff":
-            terms.update(run[at : at + 2] for at in range(max(1, len(run) - 1)))
-        elif run not in lexicon.STOP:
-            terms.add(lexicon.key_of(run))
-    return terms
 
 
 def _windows(part: Source) -> Iterator[Span]:

@@ -1,12 +1,14 @@
+import io
 import json
 
 import pytest
 
 import cli
-from services import lessons, policy, review
+from services import lessons, policy, projects, review
 from services.checking import ProjectRule
 from services.errors import ProofdeskError
 from services.lessons import Wording
+from services.reports import export
 
 LONG = Wording(root_cause="The warranty was overstated.", impact="Refused repairs.", prevention="Quote the policy.")
 CHINESE = Wording(root_cause="保修期写错了", prevention="核对说明书")
@@ -81,6 +83,34 @@ def test_exported_lessons_import_elsewhere_once_and_bad_rows_are_named(ann):
         == 1
     )
     assert lessons.search(ann, "other")[0].wording == CHINESE
+
+
+@pytest.mark.parametrize("format", ["csv", "xlsx"])
+def test_a_lesson_that_looks_like_a_formula_comes_back_from_a_table_as_it_was(ann, format):
+    lessons.add(ann, "default", "misread", Wording(root_cause="-5 °C was read as 5", prevention="- Keep the sign"))
+    export.write(ann, "default", export.Selection("lessons", format), file := io.BytesIO())
+    assert lessons.import_file(ann, "other", file.getvalue()).added == 1
+    assert list(lessons.rows(ann, "other")) == list(lessons.rows(ann, "default"))
+    with pytest.raises(ProofdeskError, match="root_cause"):
+        lessons.import_file(ann, "other", b"question,answer\nWhy?,So.\n")
+
+
+def test_the_lessons_beside_an_item_follow_every_change(ann):
+    def beside():
+        with projects.reading(ann, "default") as work:
+            return roots(lessons.relevant(work, "Is the kettle's warranty overstated?"))
+
+    id = lessons.add(ann, "default", "other", CHINESE)
+    assert beside() == []
+    with pytest.raises(KeyboardInterrupt), projects.writing(ann, "default", "admin") as work:
+        lessons.store(work, "other", Wording(root_cause="An overstated kettle"))
+        assert lessons.relevant(work, "Is the kettle overstated?")
+        raise KeyboardInterrupt  # so that its event is rolled back, and the next takes its number
+    lessons.edit(ann, "default", id, "other", LONG)
+    assert beside() == [LONG.root_cause]
+    for status, expected in [("retired", []), ("active", [LONG.root_cause])]:
+        lessons.set_status(ann, "default", id, status)
+        assert beside() == expected
 
 
 def test_a_rule_is_tried_on_past_rulings_and_they_export_for_eval(submit, warranty, rule, ann, tmp_path, capsys):

@@ -1,8 +1,9 @@
 import pytest
 
-from services import history, lessons, review
+from services import history, lessons, precedents, projects, review
 from services.checking import Draft, Gate, Source, Thresholds, check, shipped_model
 from services.checking.precedents import Precedents, WrongClaim
+from services.precedents import acting
 
 KETTLE = (
     "How long is the kettle's warranty?",
@@ -99,7 +100,7 @@ def test_a_rejection_that_names_no_claim_is_remembered_for_the_whole_draft(submi
     assert checked(row | {"id": "part", "answer": "The kettle is blue."}).route == "auto"
 
 
-@pytest.mark.parametrize("way", ["undo", "forget", "retire", "approve_after_all"])
+@pytest.mark.parametrize("way", ["undo", "forget", "retire", "approve_in_bulk", "approve_after_all"])
 def test_a_precedent_stops_acting(submit, warranty, rule, checked, ann, way):
     submit(warranty("first", risk_tier="high"))
     rule(ann, "reject", cause="other", lesson=lessons.Wording(root_cause="Wrong"))
@@ -110,11 +111,33 @@ def test_a_precedent_stops_acting(submit, warranty, rule, checked, ann, way):
         lessons.forget(ann, "default", [each.id for each in lessons.remembered(ann, "default")])
     elif way == "retire":
         lessons.set_status(ann, "default", lessons.search(ann, "default")[0].id, "retired")
+    elif way == "approve_in_bulk":
+        review.in_bulk(ann, "default", {"first": history.history(ann, "default", "first").draft_id}, "approve")
     else:
         review.in_bulk(ann, "default", {"first": history.history(ann, "default", "first").draft_id}, "reopen")
         review.lease_item(ann, "default", "first")
         rule(ann, "approve")
+        submit(warranty("first", answer="It is blue."))  # a later draft does not bring it back
     assert checked(warranty("third")).route == "auto"
+    assert lessons.remembered(ann, "default") == []
+
+
+def test_a_ruling_reads_only_its_own_precedents_and_the_oldest_make_room(submit, warranty, rule, ann, monkeypatch):
+    def flagged():
+        with projects.reading(ann, "default") as work:
+            gate = Gate(shipped_model("fast"), Thresholds(1), precedents=precedents.in_force(work))
+        rows = {months: warranty("", months) for months in (36, 48, 60)}
+        drafts = {n: Draft(row["question"], row["answer"], (Source("1", row["answer"]),)) for n, row in rows.items()}
+        return [months for months, draft in drafts.items() if check(draft, gate).findings[0].kind == "repeat"]
+
+    read, wrong_claim = [], acting._wrong_claim
+    monkeypatch.setattr(acting, "_wrong_claim", lambda row, item: read.append(item) or wrong_claim(row, item))
+    monkeypatch.setattr(acting, "MOST_WRONG_CLAIMS", 2)
+    for months, expected in [(36, [36]), (48, [36, 48]), (60, [48, 60])]:
+        submit(warranty(str(months), months))
+        rule(ann, "reject")
+        assert flagged() == expected
+    assert read == ["36", "48", "60"]
 
 
 def test_a_false_alarm_does_not_return_for_the_same_claim_and_source(submit, warranty, rule, checked, ann):

@@ -1,29 +1,21 @@
-"""Keeping what a ruling says of single claims, so that later checks can act on it."""
+"""Which claims a ruling shows to be wrong, and which findings to be false alarms."""
 
 import copy
-import threading
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import exists
 from sqlmodel import col, delete, select
-from sqlmodel.sql.expression import Select
 
 from db import tables
 from services.checking import Check, Draft, Finding
 from services.checking.critique import Span
-from services.checking.precedents import Precedents, WrongClaim, fingerprint, source_hash
+from services.checking.precedents import fingerprint, source_hash
 from services.checking.sentence import coverage, read
 from services.checking.text import sentences
 from services.projects import Work
 
 _MOST_CHARACTERS = 4000  # of a whole draft; a longer one does not come back as it was
-
-_loaded: dict[object, tuple[int, Precedents]] = {}
-_loading = threading.Lock()
-_wrong_claim = lru_cache(maxsize=50_000)(WrongClaim)  # each keeps its parsed words from one revision to the next
 
 
 def record(work: Work, ruling: tables.Ruling, draft: Draft, check: Check, correction: str | None) -> None:
@@ -46,45 +38,13 @@ def record(work: Work, ruling: tables.Ruling, draft: Draft, check: Check, correc
     }
     own["sources"] = sorted({source_hash(source) for source in draft.sources})
     work.session.add_all(tables.Precedent(**own, **entry) for entry in entries)
-    # An earlier ruling's precedents count too: this one may have overturned it.
-    if work.session.exec(select(tables.Precedent.id).where(tables.Precedent.draft_id == draft_id)).first():
+    if entries:
         changed(work)
 
 
 def changed(work: Work) -> None:
-    """Tells every process that what it holds of the lessons and precedents is out of date."""
+    """Until the first change, a project has no lessons or precedents to look for."""
     work.project.knowledge_revision += 1
-
-
-def in_force(work: Work) -> Precedents:
-    project = work.session.get(tables.Project, work.project_id)
-    if not project or not project.knowledge_revision:
-        return Precedents()
-    with _loading:
-        if _loaded.get(project.identity, (0,))[0] != project.knowledge_revision:
-            _loaded[project.identity] = project.knowledge_revision, _load(work)
-        return _loaded[project.identity][1]
-
-
-def active(work: Work) -> Select[tables.Precedent, str]:
-    """The precedents that act, each with its item's id."""
-    is_retired = exists().where(
-        col(tables.LessonRuling.ruling_id) == tables.Ruling.id,
-        col(tables.LessonRuling.lesson_id) == tables.Lesson.id,
-        col(tables.Lesson.status) == "retired",
-    )
-    was_approved_since = (col(tables.Item.state) == "approved") & (
-        col(tables.Item.draft_id) == tables.Precedent.draft_id
-    )
-    return (
-        select(tables.Precedent, tables.Item.external_id)
-        .select_from(tables.Precedent)
-        .join(tables.Ruling, col(tables.Ruling.id) == tables.Precedent.ruling_id)
-        .join(tables.Item, col(tables.Item.id) == tables.Ruling.item_id)
-        .where(tables.Precedent.project_id == work.project_id, ~col(tables.Precedent.is_forgotten))
-        .where(tables.ruling_stands(), ~is_retired.correlate(tables.Ruling))
-        .where(col(tables.Precedent.false_alarm).is_not(None) | ~was_approved_since)
-    )
 
 
 def note_repeats(work: Work, item: tables.Item, check: Check) -> None:
@@ -93,25 +53,24 @@ def note_repeats(work: Work, item: tables.Item, check: Check) -> None:
             work.session.add(tables.Repeat(precedent_id=int(id), item_id=item.id))
 
 
-def _load(work: Work) -> Precedents:
-    rows = work.session.exec(active(work)).all()
-    return Precedents(
-        (
-            _wrong_claim(
-                row.id,
-                item,
-                row.question,
-                row.claim,
-                row.is_whole_draft,
-                row.wrong_words,
-                row.correction,
-                frozenset(row.sources),
-            )
-            for row, item in rows
-            if not row.false_alarm
-        ),
-        (row.false_alarm for row, _ in rows if row.false_alarm),
+def erase(work: Work, item: tables.Item) -> None:
+    """Also from the checks of other items, which quote the claim and its correction where it came back."""
+    own = select(tables.Precedent.id).join(tables.Ruling).where(tables.Ruling.item_id == item.id)
+    ids = work.session.exec(own).all()
+    is_repeat = col(tables.Repeat.precedent_id).in_(ids)
+    quoting = (
+        select(tables.Check).join(tables.Draft).join(tables.Repeat, col(tables.Repeat.item_id) == tables.Draft.item_id)
     )
+    for check in work.session.exec(quoting.where(is_repeat)).all():
+        result = copy.deepcopy(check.result)
+        for finding in result.get("findings", ()):
+            for fault in finding.get("faults", ()):
+                if fault["kind"] == "repeat" and int(fault["values"]["precedent"]) in ids:
+                    fault["values"] |= {"item": item.external_id, "earlier": "…"}
+                    finding.pop("fix", None)
+        check.result = result
+    work.session.exec(delete(tables.Repeat).where(is_repeat | (col(tables.Repeat.item_id) == item.id)))
+    work.session.exec(delete(tables.Precedent).where(col(tables.Precedent.id).in_(ids)))
 
 
 def _text(draft: Draft, span: Span | None) -> str:
@@ -165,26 +124,3 @@ def _overlap(one: Span, other: Span) -> bool:
 
 def _inside(claim: Finding, spans: list[Span]) -> list[Span]:
     return [span for span in spans if claim.span and _overlap(span, claim.span)]
-
-
-def erase(work: Work, item: tables.Item) -> None:
-    """Also from the checks of other items, which quote the claim and its correction where it came back."""
-    own = select(tables.Precedent.id).join(tables.Ruling).where(tables.Ruling.item_id == item.id)
-    ids = work.session.exec(own).all()
-    is_repeat = col(tables.Repeat.precedent_id).in_(ids)
-    quoting = (
-        select(tables.Check).join(tables.Draft).join(tables.Repeat, col(tables.Repeat.item_id) == tables.Draft.item_id)
-    )
-    for check in work.session.exec(quoting.where(is_repeat)).all():
-        result = copy.deepcopy(check.result)
-        for finding in result.get("findings", ()):
-            for fault in finding.get("faults", ()):
-                if fault["kind"] == "repeat" and int(fault["values"]["precedent"]) in ids:
-                    fault["values"] |= {"item": item.external_id, "earlier": "…"}
-                    finding.pop("fix", None)
-        check.result = result
-    work.session.exec(delete(tables.Repeat).where(is_repeat | (col(tables.Repeat.item_id) == item.id)))
-    work.session.exec(delete(tables.Precedent).where(col(tables.Precedent.id).in_(ids)))
-    changed(work)
-    _loaded.clear()
-    _wrong_claim.cache_clear()
