@@ -3,12 +3,14 @@
 import datetime as dt
 import tempfile
 from collections.abc import Iterator
+from dataclasses import asdict
 from functools import partial
-from typing import Annotated, BinaryIO, Literal, cast
+from typing import Annotated, BinaryIO, cast
 
 from fastapi import APIRouter, Depends, Query, Request
 from fastapi.responses import StreamingResponse
 
+from api import shapes
 from api.door import MOST_DOCUMENT_MEGABYTES, Call, Number
 from services import projects, sources
 from services.checking.critique import Grade
@@ -29,8 +31,9 @@ async def _content(request: Request, _: Annotated[None, Depends(_as_lead)]) -> b
 
 
 @router.get("/sources")
-def list_documents(call: Call) -> list[sources.Document]:
-    return sources.documents(call.actor, call.project)
+def list_documents(call: Call) -> shapes.Documents:
+    found = sources.documents(call.actor, call.project)
+    return shapes.Documents(sources=[shapes.Document(**asdict(each), **asdict(each.description)) for each in found])
 
 
 @router.put(
@@ -45,16 +48,14 @@ def add_document(
     date: dt.date | None = None,
     version: Annotated[str | None, Query(max_length=60)] = None,
     grade: Grade = "medium",
-) -> sources.Added:
-    return sources.add(
-        call.actor, call.project, sources.File.of(name, content), sources.Description(date, version, grade)
-    )
+) -> shapes.AddedDocument:
+    file, description = sources.File.of(name, content), sources.Description(date, version, grade)
+    return shapes.AddedDocument(**asdict(sources.add(call.actor, call.project, file, description)))
 
 
 @router.post("/sources/{id}/supersede")
-def supersede(call: Call, id: Number) -> dict[Literal["rechecked"], list[str]]:
-    """Gives the approved answers that rested on it, and are being checked again."""
-    return {"rechecked": sources.set_status(call.actor, call.project, id, "superseded")}
+def supersede(call: Call, id: Number) -> shapes.Superseded:
+    return shapes.Superseded(rechecked=sources.set_status(call.actor, call.project, id, "superseded"))
 
 
 @router.get("/export", response_class=StreamingResponse, responses={200: {"content": {"*/*": {}}}})

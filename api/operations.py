@@ -1,9 +1,8 @@
 """Assurance, webhooks, health and metrics."""
 
-from typing import Literal
+from dataclasses import asdict
 
 from fastapi import APIRouter, Response
-from pydantic import BaseModel
 
 from api import shapes
 from api.door import Call, Caller, Number
@@ -13,21 +12,6 @@ from services.jobs import presence
 from services.sampling import Period
 
 of_project, of_server = APIRouter(tags=["operations"]), APIRouter(tags=["operations"], responses=ERRORS)
-
-
-class NewWebhook(BaseModel):
-    url: str
-    topics: list[webhooks.Topic] = list(webhooks.TOPICS)
-
-
-class AddedWebhook(BaseModel):
-    id: int
-    secret: str
-
-
-class Health(BaseModel):
-    status: Literal["ok"] = "ok"
-    workers: int
 
 
 @of_project.get("/assurance", response_model=shapes.Assurance)
@@ -41,15 +25,16 @@ def get_assurance(call: Call) -> object:
 
 
 @of_project.get("/webhooks")
-def list_webhooks(call: Call) -> list[webhooks.Receiver]:
-    return webhooks.listed(call.actor, call.project)
+def list_webhooks(call: Call) -> shapes.Webhooks:
+    found = webhooks.listed(call.actor, call.project)
+    return shapes.Webhooks(webhooks=[shapes.Webhook(**asdict(each)) for each in found])
 
 
 @of_project.post("/webhooks")
-def add_webhook(call: Call, body: NewWebhook) -> AddedWebhook:
+def add_webhook(call: Call, body: shapes.NewWebhook) -> shapes.AddedWebhook:
     """The signing secret is shown only now."""
     id, secret = webhooks.add(call.actor, call.project, body.url, body.topics)
-    return AddedWebhook(id=id, secret=secret)
+    return shapes.AddedWebhook(id=id, secret=secret)
 
 
 @of_project.delete("/webhooks/{id}", status_code=204)
@@ -58,9 +43,9 @@ def remove_webhook(call: Call, id: Number) -> None:
 
 
 @of_server.get("/health")
-def health() -> Health:
+def health() -> shapes.Health:
     """It needs no token, and gives 503 while the database cannot be read."""
-    return Health(workers=len(presence.living()))
+    return shapes.Health(workers=len(presence.living()))
 
 
 @of_server.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})

@@ -1,12 +1,16 @@
-"""What the routes take and give, for validation and for the OpenAPI document."""
+"""What the routes take and give, for validation and for the OpenAPI document.
+
+They are apart from the services' own types, which may change while these may not.
+"""
 
 import datetime as dt
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from services.checking.critique import Route, Verdict
+from services.checking.critique import Grade, Route, Verdict
 from services.lessons import Cause, Wording
+from services.webhooks import TOPICS, Topic
 
 Id = Annotated[int, Field(ge=1, le=2**31 - 1)]
 
@@ -51,7 +55,7 @@ class Item(BaseModel):
     id: str
     question: str
     answer: str = Field(description="The current text: the correction, if there is one")
-    state: str = Field(description="pending, in_review, waiting_for_evidence, approved or rejected")
+    state: str = Field(description="pending, in_review, waiting_for_evidence, approved, rejected or withdrawn")
     route: Route | None = Field(description="Null while the item is pending, or hidden from the caller")
     reasons: list[str]
     risk: float | None
@@ -118,3 +122,96 @@ class Assurance(BaseModel):
     covered: int = Field(description="Of the auto-approved, those that the spot checks have reached")
     standing: Literal["certified", "uncertified", "alarm", "paused"]
     error_budget: float
+
+
+class Document(BaseModel):
+    id: int
+    name: str
+    fingerprint: str = Field(description="The file's SHA-256")
+    date: dt.date | None
+    version: str | None
+    grade: Grade
+    status: Literal["current", "superseded"]
+    added_at: dt.datetime
+
+
+class Documents(BaseModel):
+    sources: list[Document]
+
+
+class Superseded(BaseModel):
+    rechecked: list[str] = Field(description="The approved answers that rested on it, and are being checked again")
+
+
+class AddedDocument(BaseModel):
+    id: int
+    outcome: Literal["added", "replaced", "unchanged"]
+    rechecked: list[str] = Field(description="The approved answers that rested on the version before")
+
+
+class NewLesson(Wording):
+    cause: Cause = "other"
+
+
+class AddedLesson(BaseModel):
+    id: int
+
+
+class Lesson(BaseModel):
+    id: int
+    cause: Cause
+    root_cause: str
+    impact: str
+    prevention: str
+    about: list[str] = Field(description="The questions and claims that it came from")
+    status: Literal["active", "proposed", "retired"]
+    created_by: str
+    created_at: dt.datetime
+
+
+class Lessons(BaseModel):
+    lessons: list[Lesson]
+    next: str | None = Field(description="The `after` of the next page")
+
+
+class EvidenceRequest(BaseModel):
+    id: int
+    item_id: str
+    question: str
+    claim: str
+    wanted: str
+    owner: str
+    due: dt.date
+    asked_by: str
+
+
+class EvidenceRequests(BaseModel):
+    requests: list[EvidenceRequest]
+    next: str | None = Field(description="The `after` of the next page")
+
+
+class NewWebhook(BaseModel):
+    url: str
+    topics: list[Topic] = list(TOPICS)
+
+
+class AddedWebhook(BaseModel):
+    id: int
+    secret: str
+
+
+class Webhook(BaseModel):
+    id: int
+    url: str
+    topics: list[Topic]
+    failures: int = Field(description="In a row")
+    last_error: str | None
+
+
+class Webhooks(BaseModel):
+    webhooks: list[Webhook]
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+    workers: int

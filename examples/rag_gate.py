@@ -8,6 +8,7 @@ import os
 import sys
 import time
 from typing import Any
+from urllib.parse import quote
 from urllib.request import Request, urlopen
 
 
@@ -24,9 +25,9 @@ draft = "The kettle has a 36-month warranty."
 
 submission = {"id": "chat-1", "question": "How long is the warranty?", "answer": draft, "contexts": passages}
 [item] = call("/items?wait=true", submission)["items"]
-while item["state"] not in ("approved", "rejected"):
+while item["state"] in ("pending", "in_review", "waiting_for_evidence"):
     print("Waiting for a reviewer:", *item["reasons"][:1], file=sys.stderr)
     time.sleep(2)  # a webhook would save this polling
-    item = call(f"/items/{item['id']}")
+    item = call(f"/items/{quote(item['id'], safe='')}")
 
 print(item["answer"] if item["state"] == "approved" else "Sorry, I cannot confirm that.")

@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Collection
 from dataclasses import dataclass
 
-from sqlmodel import col, select
+from sqlmodel import col, select, tuple_
 from sqlmodel.sql.expression import Select
 
 from db import tables
@@ -17,6 +17,7 @@ from services.errors import Conflict, ProofdeskError
 from services.projects import Work
 
 _DAYS_TO_ANSWER = 3
+_SEARCHED_AT_ONCE = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,19 +61,23 @@ def add(work: Work, item: tables.Item, ruling: tables.Ruling, request: Request) 
     work.session.add(row)
 
 
-def listed(actor: Actor, project: str) -> list[Open]:
-    """The soonest due first."""
+def listed(actor: Actor, project: str, *, after: int | None = None, most: int | None = None) -> list[Open]:
+    """The soonest due first. `after` is a request's id."""
+    request = tables.EvidenceRequest
     with projects.reading(actor, project) as work:
-        rows = work.session.exec(_open(work).order_by(col(tables.EvidenceRequest.due), col(tables.EvidenceRequest.id)))
+        query = (
+            _open(work)
+            .join(tables.Draft, col(tables.Draft.id) == tables.Item.draft_id)
+            .join(tables.Ruling, col(tables.Ruling.id) == request.ruling_id)
+            .add_columns(col(tables.Draft.question), col(tables.Ruling.reviewer))
+        )
+        if after:
+            last = work.own(request, after, "request_closed")
+            query = query.where(tuple_(col(request.due), col(request.id)) > (last.due, last.id))
+        rows = work.session.execute(query.order_by(col(request.due), col(request.id)).limit(most))
         return [
-            Open(
-                row.id,
-                item.external_id,
-                work.session.get_one(tables.Draft, item.draft_id).question,
-                work.session.get_one(tables.Ruling, row.ruling_id).reviewer,
-                Request(row.claim, row.wanted, row.owner, row.due),
-            )
-            for row, item in rows.all()
+            Open(row.id, item.external_id, question, reviewer, Request(row.claim, row.wanted, row.owner, row.due))
+            for row, item, question, reviewer in rows
         ]
 
 
@@ -102,11 +107,16 @@ def give_up(actor: Actor, project: str, request_id: int) -> None:
 
 def search_new_documents(actor: Actor, project: str) -> None:
     """Ends the requests whose claim the library now settles, however the document came in."""
+    while _search_for_some(actor, project):
+        pass
+
+
+def _search_for_some(actor: Actor, project: str) -> bool:
     with projects.reading(actor, project) as work:
         revision = work.project.library_revision if work.project_id else 0
         unsearched = _open(work).where(tables.EvidenceRequest.library_revision < revision)
-        if not (due := work.session.exec(unsearched).all()):
-            return
+        if not (due := work.session.exec(unsearched.limit(_SEARCHED_AT_ONCE)).all()):
+            return False
         setup = checks.Setup.quick(work)
         held = {row.id: (row.claim, checks.load_one(work, item.check_id or 0)) for row, item in due}
     settled = {id for id, (claim, was) in held.items() if _is_settled(claim, was, checks.run(was.draft, setup))}
@@ -115,6 +125,7 @@ def search_new_documents(actor: Actor, project: str) -> None:
             row.library_revision = revision
             if row.id in settled:
                 _end(work, row, item, "supplied")
+    return True
 
 
 def ended(work: Work, item_ids: Collection[int]) -> dict[int, tables.EvidenceRequest]:
@@ -137,6 +148,7 @@ def _open(work: Work) -> Select[tables.EvidenceRequest, tables.Item]:
     """A request lapses by itself when its item no longer rests on the ruling that made it."""
     return (
         select(tables.EvidenceRequest, tables.Item)
+        .select_from(tables.EvidenceRequest)
         .join(tables.Item)
         .where(tables.EvidenceRequest.project_id == work.project_id, tables.EvidenceRequest.status == "open")
         .where(tables.Item.ruling_id == tables.EvidenceRequest.ruling_id)

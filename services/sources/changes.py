@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass
 from typing import Literal
 
+from sqlalchemy import ColumnElement
 from sqlmodel import col, select
 
 from db import tables
@@ -15,6 +16,7 @@ from services.sources.library import Description, File
 
 @dataclass(frozen=True, slots=True)
 class Added:
+    id: int
     outcome: Literal["added", "replaced", "unchanged"]
     rechecked: list[str]  # the approved answers that rested on the version before
 
@@ -28,11 +30,10 @@ def add(actor: Actor, project: str, file: File, description: Description) -> Add
         known = work.session.exec(named.order_by(col(tables.Document.id))).all()
         # The newest counts even if it is superseded: loading a folder again must not bring it back.
         if known and known[-1].fingerprint == file.fingerprint:
-            return Added("unchanged", [])
+            return Added(known[-1].id, "unchanged", [])
         current = [document for document in known if document.status == "current"]
         rechecked = [id for document in current for id in _set_status(work, document, "superseded")]
-        library.store(work, file, description)
-        return Added("replaced" if current else "added", rechecked)
+        return Added(library.store(work, file, description).id, "replaced" if current else "added", rechecked)
 
 
 def describe(actor: Actor, project: str, document_id: int, description: Description) -> None:
@@ -50,9 +51,8 @@ def set_status(actor: Actor, project: str, document_id: int, status: Literal["cu
 
 def approved_on(actor: Actor, project: str, document_id: int) -> list[str]:
     with projects.reading(actor, project) as work:
-        return [
-            item.external_id for item in _resting_on(work, _document(work, document_id)) if item.state == "approved"
-        ]
+        approved = select(tables.Item.external_id).where(tables.Item.state == "approved").order_by(col(tables.Item.id))
+        return list(work.session.exec(approved.where(_rests_on(_document(work, document_id)))))
 
 
 def _set_status(work: Work, document: tables.Document, status: str) -> list[str]:
@@ -60,9 +60,10 @@ def _set_status(work: Work, document: tables.Document, status: str) -> list[str]
         return []
     document.status = status
     library.changed(work, document, f"document_{status}")
-    resting = _resting_on(work, document)
+    affected = select(tables.Item).where(_rests_on(document), col(tables.Item.state).in_(("approved", "in_review")))
+    resting = work.session.exec(affected.order_by(col(tables.Item.id))).all()
     approved = [item.external_id for item in resting if item.state == "approved"]
-    tasks.check_again(work, [item for item in resting if item.state in ("approved", "in_review")])
+    tasks.check_again(work, resting)
     return approved
 
 
@@ -70,11 +71,10 @@ def _document(work: Work, document_id: int) -> tables.Document:
     return work.own(tables.Document, document_id, "no_such_document")
 
 
-def _resting_on(work: Work, document: tables.Document) -> list[tables.Item]:
+def _rests_on(document: tables.Document) -> ColumnElement[bool]:
     checks = (
         select(tables.Passage.check_id)
         .join(tables.Part)
         .where(tables.Part.document_id == document.id, tables.Passage.is_evidence)
     )
-    items = select(tables.Item).where(tables.Item.project_id == work.project_id, col(tables.Item.check_id).in_(checks))
-    return list(work.session.exec(items.order_by(col(tables.Item.id))))
+    return (col(tables.Item.project_id) == document.project_id) & col(tables.Item.check_id).in_(checks)

@@ -101,6 +101,9 @@ def _set_role(work: Work, account: tables.Account, role: Role | None) -> None:
         work.session.merge(tables.Membership(account_id=account.id, project_id=work.project_id, role=role))
     else:
         work.session.delete(member)
+        # Or they would serve again, unnoticed, if the account were ever added back.
+        tied = update(tables.Credential).filter_by(account_id=account.id, project_id=work.project_id)
+        work.session.exec(tied.values(is_revoked=True))
     if role in (None, "viewer"):
         theirs = update(tables.Task).filter_by(project_id=work.project_id, assigned_to=account.name)
         work.session.exec(theirs.where(col(tables.Task.is_open)).values(assigned_to=None))

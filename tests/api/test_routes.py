@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from api import api
-from services import accounts
+from api import api, knowledge
+from services import accounts, team
 
 PROJECT = "/projects/{project}"
 NEEDS = {
@@ -123,6 +123,19 @@ def test_items_are_paged(client, submit, warranty):
     assert (second["total"], second["next"]) == (60, None)
 
 
+def test_lessons_and_requests_are_paged(client, submit, warranty, rule, ann, monkeypatch):
+    monkeypatch.setattr(knowledge, "_PAGE", 2)
+    app = client("reviewer")
+    for name in "abc":
+        submit(warranty(name, 36))
+        rule(ann, "need_evidence")
+        app.post("/lessons", json={"root_cause": name})
+    for what, field, expected in [("lessons", "root_cause", "cba"), ("requests", "item_id", "abc")]:
+        first = app.get(f"/{what}").json()
+        second = app.get(f"/{what}", params={"after": first["next"]}).json()
+        assert ("".join(each[field] for each in first[what] + second[what]), second["next"]) == (expected, None)
+
+
 def test_limits_are_stated_and_kept(client):
     app = client("admin")
     chunks = iter([b" " * 2**20] * 21)  # with no length declared
@@ -140,10 +153,21 @@ def test_limits_are_stated_and_kept(client):
 
 def test_documents_lessons_and_metrics(client):
     app = client("admin")
-    assert app.put("/sources/terms.txt?grade=strong", content=b"The kettle is blue.").json()["outcome"] == "added"
+    added = app.put("/sources/terms.txt?grade=strong", content=b"The kettle is blue.").json()
+    [listed] = app.get("/sources").json()["sources"]
+    assert (added["outcome"], added["id"], listed["grade"]) == ("added", listed["id"], "strong")
     [item] = app.post("/items?wait=true", json={"id": "a", "answer": "The kettle is blue."}).json()["items"]
     assert item["findings"][0]["evidence"][0]["source"] == "terms.txt"
     assert 'proofdesk_items{project="default",state="approved"} 1.0' in app.get("http://test/api/v1/metrics").text
-    assert app.post(f"/sources/{app.get('/sources').json()[0]['id']}/supersede").json() == {"rechecked": ["a"]}
+    assert app.post(f"/sources/{added['id']}/supersede").json() == {"rechecked": ["a"]}
     assert len({app.post("/lessons", json={"root_cause": "保修期写错了"}).json()["id"] for _ in range(2)}) == 1
-    assert len(app.get("/lessons?search=保修").json()) == 1
+    assert [each["root_cause"] for each in app.get("/lessons?search=保修").json()["lessons"]] == ["保修期写错了"]
+
+
+def test_a_removed_members_token_for_the_project_stays_dead(client, ann):
+    app = client("admin")
+    team.add(ann, "default", "cy", "viewer")
+    headers = {"Authorization": f"Bearer {team.create_token(ann, 'default', 'cy')}"}
+    team.remove(ann, "default", "cy")
+    team.add(ann, "default", "cy", "lead")
+    assert app.get("/items", headers=headers).status_code == 401

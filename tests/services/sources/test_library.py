@@ -40,7 +40,7 @@ def test_a_new_version_rechecks_the_answers_that_rested_on_the_old_one(add, subm
     submit(FEE, HOURS, {"id": "towels", "answer": "Towels are free."})
     assert add("terms.md", "A locker costs $4.\nThe desk opens at 9:00.").outcome == "unchanged"
     added = add("terms.md", "A locker costs $5.\nThe desk opens at 9:00.")
-    assert added == sources.Added("replaced", ["fee", "hours"])
+    assert (added.outcome, added.rechecked) == ("replaced", ["fee", "hours"])
     assert states(ann) == {"fee": "in_review", "hours": "approved", "towels": "approved"}
     assert history.history(ann, "default", "fee").drafts[0].check.findings[0].fix == "A locker costs $5."
     assert trends.total(ann, "default", Period.of_last(2, dt.UTC))["drafts"] == 3  # a recheck is not a new draft
