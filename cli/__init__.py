@@ -4,11 +4,12 @@ import importlib
 import io
 import os
 import sys
+import traceback
 
 from cli.arguments import parser
 from services.errors import ProofdeskError
 
-DONE, ROWS_REFUSED, COULD_NOT_RUN = 0, 1, 2
+DONE, ROWS_REFUSED, COULD_NOT_RUN, INTERRUPTED = 0, 1, 2, 130
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -28,5 +29,8 @@ def main(argv: list[str] | None = None) -> int:
         say(f"proofdesk: {error}")
         return COULD_NOT_RUN
     except KeyboardInterrupt:
-        return 130
+        return INTERRUPTED
+    except Exception:  # Python's own status would be 1, which says that all but some rows went through
+        traceback.print_exc()
+        return COULD_NOT_RUN
     return status

@@ -3,9 +3,10 @@
 import argparse
 import json
 import sys
+from pathlib import Path
 
 import cli
-from cli.terminal import say
+from cli.terminal import replaced, say
 from services import accounts, audit
 from services.wording import translate
 
@@ -26,12 +27,14 @@ def verify(arguments: argparse.Namespace) -> int:
 
 def report(arguments: argparse.Namespace) -> int:
     made = audit.report(accounts.local_actor(), arguments.project, arguments.id, arguments.version, arguments.language)
-    is_json = arguments.format == "json" or (
-        not arguments.format and arguments.output and arguments.output.suffix == ".json"
-    )
-    text = json.dumps(made, ensure_ascii=False, indent=2) + "\n" if is_json else audit.as_html(made, arguments.language)
-    if arguments.output:
-        arguments.output.write_text(text, encoding="utf-8")
+    output: Path | None = arguments.output
+    if arguments.format == "json" or (not arguments.format and output and output.suffix.lower() == ".json"):
+        text = json.dumps(made, ensure_ascii=False, indent=2) + "\n"
+    else:
+        text = audit.as_html(made, arguments.language)
+    if output:
+        with replaced(output) as file:
+            file.write(text.encode())
     else:
         sys.stdout.write(text)
     return cli.DONE

@@ -44,14 +44,9 @@ def evaluate(arguments: argparse.Namespace) -> int:
     reports = [evaluation.report(own) for own in results]
     moved = [after for before, after in zip(results[0], results[-1], strict=True) if before.is_auto != after.is_auto]
     if arguments.json:
-        changes = [
-            {"id": each.id, "wrong": each.wrong, "route": "auto" if each.is_auto else "review"} for each in moved
-        ]
-        print(
-            json_line(
-                asdict(reports[0]) | ({"against": asdict(reports[1]), "moved": changes} if arguments.against else {})
-            )
-        )
+        changes = [{"id": each.id, "wrong": each.wrong, "route": _route(each)} for each in moved]
+        compared = {"against": asdict(reports[1]), "moved": changes} if arguments.against else {}
+        print(json_line(asdict(reports[0]) | compared))
     else:
         print(printable("\n".join(_lines(reports, moved))))
     return cli.ROWS_REFUSED if tally["refused"] else cli.DONE
@@ -78,9 +73,11 @@ def _lines(reports: Sequence[Report], moved: Sequence[Result]) -> Iterator[str]:
     if len(reports) > 1:
         yield "\n" + translate("eval.moved", count=len(moved))
         for each in moved[:_MOST_LISTED]:
-            yield _row(
-                each.id, [translate("eval.wrong" if each.wrong else "eval.clean"), "auto" if each.is_auto else "review"]
-            )
+            yield _row(each.id, [translate("eval.wrong" if each.wrong else "eval.clean"), _route(each)])
+
+
+def _route(result: Result) -> str:
+    return "auto" if result.is_auto else "review"
 
 
 def _heads(key: str) -> tuple[str, list[str]]:

@@ -126,9 +126,9 @@ def _withdraw_from(work: Work, item_ids: set[int], import_id: int) -> None:
         is_current = item.draft_id in gone
         if is_current and tasks.is_approved(item):
             tasks.withdraw_approval(work, item, "import")
-        events.record(work, "draft_withdrawn", item, file_import=import_id)
         if is_current and not item.is_erased:
             _put_back(work, item, kept[item.id])
+        events.record(work, "draft_withdrawn", item, file_import=import_id, state=item.state)
 
 
 def _put_back(work: Work, item: tables.Item, earlier: Sequence[tables.Draft]) -> None:

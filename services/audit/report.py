@@ -2,7 +2,6 @@
 
 import datetime as dt
 from collections.abc import Iterator, Sequence
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +30,8 @@ def report(
 ) -> dict[str, Any]:
     with projects.reading(actor, project) as work:
         item = history.named(work, project, item_id)
+        if item.is_erased:
+            raise NotFound("no_such_item", item=item_id, project=project)
         if any(task.is_blind for task in tasks.open_ones(work, [item.id])):
             raise Conflict("report_blind")
         log = _log(work, item)
@@ -61,11 +62,11 @@ def as_html(report: dict[str, Any], language: str = "en") -> str:
     """One file with no script, that fetches nothing."""
     environment = jinja2.Environment(autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined)
     template = environment.from_string(_TEMPLATE.read_text(encoding="utf-8"))
-    return template.render(report=report, language=language, t=partial(_say, language), out_of_ten=out_of_ten)
 
+    def say(key: str, /, **values: object) -> str:
+        return translate(key, language, **values)
 
-def _say(language: str, key: str, /, **values: object) -> str:
-    return translate(key, language, **values)
+    return template.render(report=report, language=language, t=say, out_of_ten=out_of_ten)
 
 
 def _log(work: Work, item: tables.Item) -> Sequence[tables.Event]:
@@ -86,12 +87,13 @@ def _versions(work: Work, log: Sequence[tables.Event]) -> Iterator[tuple[str, in
             ruling = work.session.get_one(tables.Ruling, event.data["ruling"])
             state = (ruling.after if event.kind == "ruled" else ruling.before)["state"]
         elif event.kind == "draft_withdrawn":
-            state = "withdrawn"
+            state = event.data["state"]
         elif event.kind == "reopened":
             state = "in_review"
         else:
             continue
-        major, minor = (major + 1, 0) if check and check.purpose == "intake" else (major, minor + 1)
+        is_new_draft = not major or (check and check.purpose == "intake")
+        major, minor = (major + 1, 0) if is_new_draft else (major, minor + 1)
         yield f"{major}.{minor}", length, state
 
 
@@ -100,7 +102,7 @@ def _draft(work: Work, draft_id: int, number: int, log: Sequence[tables.Event], 
     check_ids = [event.data["check"] for event in log if event.kind == "checked" and event.data["draft"] == draft_id]
     return {
         "number": number,
-        **row.model_dump(include={"origin", "question", "answer", "model", "author"}),
+        **_named(row, "origin question answer model author"),
         "stored_at": _time(row.stored_at),
         "checks": [_check(work, id, language) for id in check_ids],
     }
@@ -116,7 +118,7 @@ def _check(work: Work, check_id: int, language: str) -> dict[str, Any]:
     ]
     return {
         "at": _time(row.created_at),
-        **row.model_dump(exclude={"id", "draft_id", "result", "source_fingerprints", "created_at"}),
+        **_named(row, "purpose route checker model prompt_hash engine_version risk_model_version policy_version"),
         **{name: result[name] for name in ("reasons", "risk", "scorecard", "findings")},
         "sources": sources,
     }
@@ -126,16 +128,20 @@ def _ruling(work: Work, ruling_id: int, draft_ids: list[int], undone: set[int]) 
     row = work.session.get_one(tables.Ruling, ruling_id)
     task = work.session.get_one(tables.Task, row.task_id)
     citations = work.session.exec(select(tables.CitationCheck).where(tables.CitationCheck.ruling_id == row.id))
-    said = {"reviewer", "decision", "manner", "cause", "note", "caveat", "overruled", "missed", "seconds"}
     return {
         "at": _time(row.created_at),
         "draft": draft_ids.index(task.draft_id) + 1,
         "task": task.kind,
-        **row.model_dump(include=said),
+        **_named(row, "reviewer decision manner cause note caveat overruled missed seconds"),
         "correction": row.correction_id and draft_ids.index(row.correction_id) + 1,
-        "citations": [citation.model_dump(include={"finding", "holds"}) for citation in citations],
+        "citations": [_named(citation, "finding holds") for citation in citations],
         "is_undone": row.id in undone,
     }
+
+
+def _named(row: object, columns: str) -> dict[str, Any]:
+    """Each is named here, so that a change to a table does not change the report."""
+    return {name: getattr(row, name) for name in columns.split()}
 
 
 def _time(moment: dt.datetime) -> str:

@@ -4,11 +4,15 @@ import socket
 import subprocess
 import sys
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
 import cli
+from cli import arguments
 from cli.arguments import parser
+from services import accounts, audit, checks, policy
+from services.reports import export
 
 ROOT = Path(__file__).parents[2]
 
@@ -93,7 +97,9 @@ def test_every_command_and_flag_is_in_the_manual():
             yield from list(commands(command, f"{words}{name} ")) or [(words + name, command)]
 
     for name, command in commands(parser()):
-        [line] = [line for line in manual.splitlines() if line.startswith(f"| `proofdesk {name}")]
+        [line] = [
+            line for line in manual.splitlines() if line.startswith((f"| `proofdesk {name} ", f"| `proofdesk {name}`"))
+        ]
         flags = [
             action.option_strings for action in command._actions if action.option_strings and action.dest != "help"
         ]
@@ -116,3 +122,35 @@ def test_import_warns_of_reused_ids_and_of_rows_with_no_sources(tmp_path, capsys
     assert cli.main(["import", str(tmp_path / "rows.csv")]) == 0
     errors = capsys.readouterr().err
     assert "reuse a known id for another question: 1" in errors and "No row has a source" in errors
+
+
+def test_an_import_is_withdrawn_and_each_item_and_its_report_go_back(file, tmp_path, warranty, rule, ann, capsys):
+    (later := tmp_path / "later.jsonl").write_text("\n".join(json.dumps(warranty(id, 48)) for id in ("right", "wrong")))
+    cli.main(["import", str(file)])
+    rule(ann, "reject")
+    cli.main(["import", str(later)])
+    assert [cli.main(["imports", "withdraw", id]) for id in ("2", "3")] == [0, 2]
+    cli.main(["imports", "list"])
+    listed = [line.split("\t") for line in capsys.readouterr().out.splitlines()]
+    assert [[id, *rest] for id, _, *rest in listed] == [
+        ["2", "withdrawn", "2", "later.jsonl"],
+        ["1", "imported", "2", "answers.jsonl"],
+    ]
+    assert [audit.report(ann, "default", id)["state"] for id in ("right", "wrong")] == ["approved", "rejected"]
+
+
+def test_a_crash_does_not_pass_for_some_rows_refused(file, monkeypatch, capsys):
+    monkeypatch.setattr(checks, "run_all", None)
+    assert cli.main(["check", str(file)]) == 2
+    assert "Traceback" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("words", ["export --proj a", "users list --proj a", f"tokens revoke {2**70}"])
+def test_a_shortened_flag_and_an_impossible_id_are_refused(words):
+    with pytest.raises(SystemExit, match="2"):
+        cli.main(words.split())
+
+
+def test_the_choices_are_those_that_the_services_have():
+    assert (get_args(policy.Checker), accounts.ROLES) == (arguments.CHECKERS, arguments.ROLES)
+    assert (tuple(export.KINDS), export.KINDS["answers"].formats) == (arguments.EXPORTS, arguments.FORMATS)

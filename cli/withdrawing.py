@@ -1,0 +1,26 @@
+"""`proofdesk imports`."""
+
+import argparse
+
+import cli
+from cli.terminal import printable, say
+from services import accounts, pipeline, withdrawing
+from services.wording import translate
+
+_MOST_LISTED = 1000
+
+
+def imports(arguments: argparse.Namespace) -> int:
+    for each in withdrawing.imports(accounts.local_actor(), arguments.project, _MOST_LISTED):
+        status = "withdrawn" if each.is_withdrawn else "interrupted" if each.withdrawn_by else "imported"
+        print(f"{each.id}\t{each.created_at:%Y-%m-%d}\t{status}\t{each.drafts}\t{printable(each.name)}")
+    return cli.DONE
+
+
+def withdraw(arguments: argparse.Namespace) -> int:
+    actor = accounts.local_actor()
+    withdrawing.withdraw(actor, arguments.project, arguments.id)
+    while pipeline.check_batch(actor, arguments.project):  # the items that went back to an earlier draft
+        pass
+    say(translate("imports.withdrawn", actor=actor.name))
+    return cli.DONE
