@@ -8,6 +8,7 @@ import re
 from typing import Any
 
 _RISKY = re.compile(r"'*(?:\s*[=+\-@＝＋－＠]|[\t\r])")
+_LITERAL = re.compile(r'"[^"]*"|\\.')
 
 
 def guard(cell: str) -> str:
@@ -24,8 +25,8 @@ def as_shown(cell: Any) -> str:
     if isinstance(value, dt.datetime):
         return value.isoformat(" ", "seconds").removesuffix(":00").removesuffix(" 00:00")
     if isinstance(value, int | float) and not isinstance(value, bool):
-        if "%" in style:
-            return f"{value * 100:.12g}%"
+        if "%" in style:  # one in quotes or after a backslash is only shown, and scales nothing
+            return f"{value * 100:.12g}%" if "%" in _LITERAL.sub("", style) else f"{value:.15g}%"
         currency = re.search(r"[$¥￥€£]", re.sub(r"\[\$(.*?)(?:-\w+)?\]", r"\1", style))
         digits = str(value) if isinstance(value, int) else f"{value:.15g}"
         return (currency[0] if currency else "") + (digits if style.strip("0") else digits.zfill(len(style)))

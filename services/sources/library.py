@@ -3,6 +3,7 @@
 import datetime as dt
 import hashlib
 import threading
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -21,7 +22,7 @@ from services.projects import Work
 from services.sources import parsing
 from services.sources.search import Library
 
-_indexes: dict[object, Library] = {}
+_indexes: dict[tuple[object, int, object], Library] = {}
 _indexing = threading.Lock()
 _MOST_INDEXES = 4
 
@@ -59,18 +60,17 @@ def read_folder(folder: Path) -> Iterator[File | ProofdeskError]:
     """Every document below the folder, or why it cannot be read. Hidden files and other types are passed over."""
     if not folder.is_dir():
         raise ProofdeskError("not_a_folder", path=folder)
-    relative = sorted(path.relative_to(folder) for path in folder.rglob("*") if path.is_file())
-    paths = [
-        p
-        for p in relative
-        if p.suffix.lower() in parsing.SUFFIXES and not any(s.startswith((".", "~$")) for s in p.parts)
-    ]
-    names = [path.name for path in paths]
+    paths = sorted(filter(_is_document, (path.relative_to(folder) for path in folder.rglob("*") if path.is_file())))
+    names = Counter(path.name for path in paths)
     for path in paths:
         try:  # a draft cites a file by its bare name, so the folder is added only to tell two apart
-            yield File.of(path.name if names.count(path.name) == 1 else path.as_posix(), (folder / path).read_bytes())
+            yield File.of(path.name if names[path.name] == 1 else path.as_posix(), (folder / path).read_bytes())
         except ProofdeskError as error:
             yield error
+
+
+def _is_document(path: Path) -> bool:
+    return path.suffix.lower() in parsing.SUFFIXES and not any(part.startswith((".", "~$")) for part in path.parts)
 
 
 def unstored(files: Iterable[File], glossary: Sequence[tuple[str, str]] = ()) -> Library:
@@ -98,7 +98,7 @@ def store(work: Work, file: File, description: Description) -> tables.Document:
 
 def changed(work: Work, document: tables.Document, how: str) -> None:
     """Logs a change, and tells every process that its index is out of date."""
-    work.session.get_one(tables.Project, work.project_id).library_revision += 1
+    work.project.library_revision += 1
     events.record(work, how, None, document=document.id, fingerprint=document.fingerprint)
 
 
@@ -138,6 +138,8 @@ def index(work: Work, glossary: Sequence[tuple[str, str]]) -> Library | None:
     key = (project.identity, project.library_revision, tuple(glossary))
     with _indexing:
         if key not in _indexes:
+            for outdated in [other for other in _indexes if other[0] == key[0] and other[1] < key[1]]:
+                del _indexes[outdated]
             _indexes[key] = Library(_parts(work), glossary)
             while len(_indexes) > _MOST_INDEXES:
                 del _indexes[next(iter(_indexes))]

@@ -5,14 +5,19 @@ import io
 import json
 import logging
 import re
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from gzip import GzipFile
+from itertools import islice
 from pathlib import PurePath
+from zipfile import ZipFile
 
 from services import decoding, spreadsheet
 from services.errors import ProofdeskError
 
 MOST_BYTES = 100 * 2**20
+_MOST_UNZIPPED = 10 * MOST_BYTES  # a DOCX or XLSX file is mostly markup
 _BLOCKS = "p div section article header footer main li tr br h1 h2 h3 h4 h5 h6 pre blockquote dt dd title caption ul ol"
 
 
@@ -29,12 +34,9 @@ class Part:
 def parse(name: str, content: bytes) -> list[Part]:
     if not (read := _READERS.get(PurePath(name).suffix.lower())):
         raise ProofdeskError("source_type", name=name, types=", ".join(SUFFIXES))
-    if len(content) > MOST_BYTES:
-        raise ProofdeskError("source_too_large", name=name, limit=MOST_BYTES // 2**20)
+    _refuse_if_over(MOST_BYTES, len(content), name)
     try:
-        parts = [
-            Part(decoding.storable(p.text), p.page, p.sheet, p.is_table) for p in read(name, content) if p.text.strip()
-        ]
+        parts = [replace(part, text=decoding.storable(part.text)) for part in read(name, content) if part.text.strip()]
     except ProofdeskError:
         raise
     except Exception as error:  # each parser has errors of its own for a damaged file, and not all are documented
@@ -63,9 +65,8 @@ def _docx(name: str, content: bytes) -> Iterator[Part]:
     import docx
     from docx.table import Table
 
-    _refuse_if_locked(name, content)
     lines = []
-    for block in docx.Document(io.BytesIO(content)).iter_inner_content():
+    for block in docx.Document(_office_file(name, content)).iter_inner_content():
         if isinstance(block, Table):
             lines.append(_markdown_table([cell.text for cell in row.cells] for row in block.rows))
         else:
@@ -77,8 +78,7 @@ def _docx(name: str, content: bytes) -> Iterator[Part]:
 def _xlsx(name: str, content: bytes) -> Iterator[Part]:
     import openpyxl
 
-    _refuse_if_locked(name, content)
-    for sheet in openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True).worksheets:
+    for sheet in openpyxl.load_workbook(_office_file(name, content), read_only=True, data_only=True).worksheets:
         sheet.reset_dimensions()  # some writers state a wrong size
         rows = [_row(map(spreadsheet.as_shown, cells)) for cells in sheet.iter_rows(min_row=1)]
         yield Part("\n".join(rows).rstrip(), sheet=sheet.title, is_table=True)
@@ -86,8 +86,15 @@ def _xlsx(name: str, content: bytes) -> Iterator[Part]:
 
 def _csv(name: str, content: bytes) -> Iterator[Part]:
     text = _decoded(name, content)
-    delimiter = max(",;\t", key=text[:2000].count)
-    yield Part("\n".join(map(_row, csv.reader(io.StringIO(text, newline=""), delimiter=delimiter))), is_table=True)
+
+    def rows(delimiter: str) -> Iterator[list[str]]:
+        return csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
+
+    def rows_alike(delimiter: str) -> int:
+        """Prose and decimals have commas too, but not the same number in every row."""
+        return max(Counter(len(row) for row in islice(rows(delimiter), 50) if len(row) > 1).values(), default=0)
+
+    yield Part("\n".join(map(_row, rows(max("\t;,", key=rows_alike)))), is_table=True)
 
 
 def _html(name: str, content: bytes) -> Iterator[Part]:
@@ -118,15 +125,25 @@ def _text(name: str, content: bytes) -> Iterator[Part]:
 
 
 def _decoded(name: str, content: bytes) -> str:
-    text = "".join(decoding.lines(io.BytesIO(content), newline="\n"))
+    with decoding.unpacked(io.BytesIO(content)) as plain:
+        _refuse_if_over(MOST_BYTES, plain.seek(MOST_BYTES + 1) if isinstance(plain, GzipFile) else 0, name)
+    text = "".join(decoding.pieces(io.BytesIO(content), "\n", MOST_BYTES))
     if decoding.UNDECODED.search(text):
         raise ProofdeskError("source_encoding", name=name)
     return text
 
 
-def _refuse_if_locked(name: str, content: bytes) -> None:
+def _office_file(name: str, content: bytes) -> io.BytesIO:
     if content.startswith(b"\xd0\xcf\x11\xe0"):  # Office keeps an encrypted file in its older container
         raise ProofdeskError("source_encrypted", name=name)
+    with ZipFile(io.BytesIO(content)) as packed:
+        _refuse_if_over(_MOST_UNZIPPED, sum(member.file_size for member in packed.infolist()), name)
+    return io.BytesIO(content)
+
+
+def _refuse_if_over(most: int, size: int, name: str) -> None:
+    if size > most:
+        raise ProofdeskError("source_too_large", name=name, limit=most // 2**20)
 
 
 def _row(cells: Iterable[str]) -> str:

@@ -1,13 +1,16 @@
+import gzip
 import io
 import json
+import zipfile
 
 import docx
 import openpyxl
 import pytest
 
-from services import checks, explain, intake, sources
+from services import checks, decoding, explain, intake, sources
 from services.errors import ProofdeskError
 from services.policy import Policy
+from services.sources import parsing
 
 
 def against(answer, documents):
@@ -129,4 +132,37 @@ def test_a_document_that_cannot_be_read_gets_a_message_that_says_why(pdf):
     }
     for name, (content, cause) in causes.items():
         with pytest.raises(ProofdeskError, match=f"{name}.*{cause}"):
+            sources.File.of(name, content)
+
+
+@pytest.mark.parametrize(
+    ("text", "row"),
+    [
+        ("Part;Small;Large\nLid;1,5;2,5\nJug;3,5, at most;4,5, or 5,5\n", "| Lid | 1,5 | 2,5 |"),
+        ("Part\tNote\nLid\tBlue, red, green, or white\n", "| Lid | Blue, red, green, or white |"),
+        ("Part,Note\nLid,Blue; red; green; white\n", "| Lid | Blue; red; green; white |"),
+    ],
+)
+def test_a_table_is_split_at_its_delimiter_and_not_at_its_commonest_mark(text, row):
+    assert sources.File.of("parts.csv", text.encode()).parts[0].text.splitlines()[1] == row
+
+
+@pytest.mark.parametrize(("style", "shown"), [("0%", "1500%"), ('0"%"', "15%"), (r"0\%", "15%")])
+def test_a_percent_sign_scales_a_cell_only_where_the_spreadsheet_does(style, shown):
+    book, file = openpyxl.Workbook(), io.BytesIO()
+    book.active.cell(1, 1, 15).number_format = style
+    book.save(file)
+    assert sources.File.of("a.xlsx", file.getvalue()).parts[0].text == f"| {shown} |"
+
+
+def test_a_document_is_never_cut_short_and_its_limit_is_on_what_it_unpacks_to(monkeypatch):
+    monkeypatch.setattr(decoding, "MOST_ROW_CHARACTERS", 10)
+    monkeypatch.setattr(parsing, "MOST_BYTES", 100)
+    monkeypatch.setattr(parsing, "_MOST_UNZIPPED", 100)
+    assert sources.File.of("a.txt", gzip.compress(b"a" * 100)).parts[0].text == "a" * 100
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as packed:
+        packed.writestr("a", "a" * 10_000)
+    for name, content, most in [("a.txt", gzip.compress(b"a" * 101), 100), ("a.docx", file.getvalue(), 1000)]:
+        monkeypatch.setattr(parsing, "MOST_BYTES", most)
+        with pytest.raises(ProofdeskError, match="is larger than"):
             sources.File.of(name, content)
