@@ -3,6 +3,7 @@
 import codecs
 import gzip
 import io
+import math
 import re
 import zlib
 from collections.abc import Generator, Iterator
@@ -80,7 +81,7 @@ def storable(value: Any, depth: int = 0) -> Any:
         return {storable(key): storable(inner, depth + 1) for key, inner in value.items()}
     if isinstance(value, list):
         return [storable(inner, depth + 1) for inner in value]
-    return None if isinstance(value, float) and value - value != 0 else value
+    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _encoding(sample: bytes) -> str:

@@ -33,8 +33,7 @@ def begin(actor: Actor, project: str, task_id: int) -> bool:
 
 def check(actor: Actor, project: str, task_id: int) -> None:
     """Everything that a high tier gets, under any checker. It changes the critique, and never the item's state."""
-    projects.require(actor, project, "reviewer")
-    with projects.reading(actor, project) as work:
+    with projects.reading(actor, project, "reviewer") as work:
         task, under = _own(work, task_id), policy.in_force(work).model_copy(update={"checker": "llm"})
         draft = drafts.load(work.session, [task.draft_id])[task.draft_id]
         setup = replace(checks.Setup.of(work, project, under).about(task.item_id), depth="deepest")

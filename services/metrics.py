@@ -35,8 +35,8 @@ class _Gauges(Collector):
             by_state, values = _read(self.actor, project)
             for state in items.STATES:
                 states.add_metric([project, state], by_state.get(state, 0))
-            for gauge, value in zip(gauges.values(), values, strict=True):
-                gauge.add_metric([project], value)
+            for name, gauge in gauges.items():
+                gauge.add_metric([project], values[name])
         yield from (states, *gauges.values())
         yield GaugeMetricFamily("proofdesk_workers", "Workers that are alive", len(presence.living()))
 
@@ -46,13 +46,17 @@ def as_text(actor: Actor) -> bytes:
     return generate_latest(_Gauges(actor))
 
 
-def _read(actor: Actor, project: str) -> tuple[dict[str, int], list[float]]:
+def _read(actor: Actor, project: str) -> tuple[dict[str, int], dict[str, float]]:
     with projects.reading(actor, project) as work:
         run, own = work.session.exec, {"project_id": work.project_id}
         states = dict(run(select(tables.Item.state, func.count()).filter_by(**own).group_by(tables.Item.state)).all())
         waiting = select(func.count(col(tables.Task.id)), func.min(tables.Task.created_at))
         tasks, oldest = run(waiting.filter_by(**own, is_open=True)).one()
         failures = run(select(func.max(tables.Webhook.failures)).filter_by(**own)).one() or 0
-    age = (tables.now() - oldest).total_seconds() if oldest else 0
-    bound, alarm = assurance.estimates(actor, project, Period()).upper_bound, assurance.status(actor, project).alarm
-    return states, [tasks, age, bound, bool(alarm), failures]
+    return states, {
+        "queue_tasks": tasks,
+        "queue_oldest_seconds": (tables.now() - oldest).total_seconds() if oldest else 0,
+        "error_upper_bound": assurance.estimates(actor, project, Period()).upper_bound,
+        "alarm": bool(assurance.status(actor, project).alarm),
+        "webhook_failures": failures,
+    }

@@ -15,6 +15,8 @@ _BATCH = 8
 _MOST_TOKENS = 320
 _REMEMBERED = 20_000
 
+_loading = threading.Lock()
+
 Pair = tuple[str, str]
 
 
@@ -94,5 +96,4 @@ class _Model:
         return [Opinion(*row) for row in probabilities[:, self._columns].tolist()]
 
 
-_loading = threading.Lock()
 _load = cache(_Model)

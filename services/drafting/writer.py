@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 from pydantic import AfterValidator
 
@@ -16,7 +16,7 @@ from services.checking.text import fold
 from services.decoding import storable
 from services.drafting.snapshot import Offered, Snapshot, Step
 from services.llm import replies, showing
-from services.llm.replies import Note, Said, Shape
+from services.llm.replies import Note, S, Said, Shape
 
 _MOST_CHARACTERS = 20_000
 _MOST_TURNS, _TURN_CHARACTERS = 10, 2000
@@ -30,7 +30,6 @@ def _is_an_answer(text: str) -> str:
 
 
 Answer = Annotated[str, AfterValidator(_is_an_answer)]
-S = TypeVar("S", bound=Shape)
 
 
 class Reflection(Shape):

@@ -34,9 +34,10 @@ def by_value(file: BinaryIO) -> Iterator[Record]:
         text, at, in_array, is_read, numbers = "", 0, False, False, count(1)
         while True:
             start = gap.end() if (gap := _BETWEEN.match(text, at)) else at
-            if text[start : start + 1] == "]["[not in_array]:
+            if text.startswith("]" if in_array else "[", start):
                 at, in_array = start + 1, not in_array
-            elif (end := _end_of_value(text, start)) < len(text) + is_read:
+            # A value that reaches the end of the text may go on in the rest of the file.
+            elif (end := _end_of_value(text, start)) < len(text) or (is_read and end == len(text)):
                 yield _record(next(numbers), text[start:end])
                 at = end
             elif is_read:

@@ -15,6 +15,7 @@ from services.intake import chats, columns, dates, passages
 from services.intake.records import leaves, structured
 
 _LANGFUSE_KEPT = ("tags", "environment", "release", "version", "userid", "sessionid", "promptname", "promptversion")
+_NEVER_ANSWER = ("RETRIEVER", "RERANKER", "TOOL", "EMBEDDING")
 _LISTS = ("retrieval.documents", "reranker.output_documents", "llm.input_messages", "llm.output_messages")
 
 
@@ -64,9 +65,8 @@ def submission(id: str, rows: list[dict[str, Any]]) -> dict[str, Any]:
     root = next((span for span in spans if span.is_root), None)
     last = next((span for span in reversed(spans) if span.kind == "LLM" and chats.said(span.output)), None)
     first = root or last or spans[0]
-    answers = root and root.kind not in ("RETRIEVER", "RERANKER", "TOOL", "EMBEDDING")
-    if not (answer := (chats.said(first.output) if answers else None) or (last and chats.said(last.output))):
-        answer = None
+    answering = [span for span in (root, last) if span and span.kind not in _NEVER_ANSWER]
+    answer = next(filter(None, (chats.said(span.output) for span in answering)), None)
     asked, prompted = _asked(first.input, answer), _asked(last.input if last else None, answer)
 
     found = {kind: [d for s in spans if s.kind == kind for d in s.documents] for kind in ("RERANKER", "RETRIEVER")}

@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
 from services.errors import ProofdeskError
-from services.llm.settings import Endpoint, Settings, is_url
+from services.llm.settings import Endpoint, Settings
+from services.urls import is_url
 
 
 @dataclass(frozen=True, slots=True)

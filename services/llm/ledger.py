@@ -41,6 +41,10 @@ class Spending:
     cost: float
 
 
+_NOTHING = Spending(0, 0, 0.0)
+_summed: dict[Hashable, tuple[int, Spending]] = {}  # by project and month, up to the call with that id
+
+
 class Ledger(Hashable, Protocol):
     def spent(self) -> Spending: ...
 
@@ -109,11 +113,24 @@ def this_month(actor: Actor, project: str) -> Spending:
     """Of the calendar month in UTC."""
     first = dt.datetime.combine(tables.now().date().replace(day=1), dt.time(), dt.UTC)
     call = tables.Call
-    sums = select(func.count(), func.sum(call.input_tokens + call.output_tokens), func.sum(call.cost))
     with projects.reading(actor, project) as work:
-        paid = sums.where(call.project_id == work.project_id, call.created_at >= first, call.outcome != "cached")
-        calls, tokens, cost = work.session.exec(paid).one()
-    return Spending(calls, tokens or 0, cost or 0.0)
+        if not work.project_id:
+            return _NOTHING
+        # The cap asks before every request, so only the calls since it last asked are added up.
+        last_id, before = _summed.get(key := (work.project.identity, first), (0, _NOTHING))
+        is_own = col(call.project_id) == work.project_id
+        is_paid = is_own & (col(call.created_at) >= first) & (col(call.outcome) != "cached")
+        sums = select(
+            func.max(call.id).filter(is_own),
+            func.count().filter(is_paid),
+            func.sum(call.input_tokens + call.output_tokens).filter(is_paid),
+            func.sum(call.cost).filter(is_paid),
+        )
+        since = col(call.id) > last_id if last_id else is_own & (col(call.created_at) >= first)
+        newest, calls, tokens, cost = work.session.exec(sums.where(since)).one()
+    spent = Spending(before.calls + calls, before.tokens + (tokens or 0), before.cost + (cost or 0))
+    _summed[key] = newest or last_id, spent
+    return spent
 
 
 def calls_of(work: Work, item_id: int) -> list[Call]:

@@ -7,6 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_vali
 
 from services.checking.critique import Tier
 from services.llm import prompts
+from services.urls import is_url
 
 Role = Literal["facts", "logic", "compliance"]
 Strategy = Literal["plain", "self_check", "revise", "facts_first", "vote"]
@@ -108,12 +109,3 @@ class Settings(_Shape):
 
     def endpoint(self, name: str) -> Endpoint:
         return next((endpoint for endpoint in self.endpoints if endpoint.name == name), Endpoint(name=name))
-
-
-def is_url(text: str) -> bool:
-    try:
-        parts = urlsplit(text)
-        is_web = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
-    except ValueError:
-        return False
-    return is_web and text.isprintable() and " " not in text

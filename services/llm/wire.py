@@ -182,10 +182,9 @@ def _unsure(text: str, logprobs: Any) -> tuple[Span, ...]:
     except (TypeError, KeyError, ValueError, AttributeError):
         return ()
     encoded = text.encode()
-    at = -b"".join(token for token, _ in tokens).rfind(encoded)
-    if at > 0:
+    if (thinking := b"".join(token for token, _ in tokens).rfind(encoded)) < 0:
         return ()
-    spans = []
+    at, spans = -thinking, []
     for token, is_unsure in tokens:
         if is_unsure and 0 <= at < len(encoded):
             # A token can be part of a character.

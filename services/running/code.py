@@ -60,6 +60,9 @@ def _in_sandbox(command: list[str], text: str, seconds: float) -> tuple[int, str
                 process.communicate(text.encode(), seconds)
             finally:
                 with suppress(OSError):  # with all that it started
-                    os.killpg(process.pid, signal.SIGKILL) if hasattr(os, "killpg") else process.kill()
+                    if hasattr(os, "killpg"):
+                        os.killpg(process.pid, signal.SIGKILL)
+                    else:
+                        process.kill()
         errors.seek(max(0, errors.seek(0, os.SEEK_END) - _TAIL))
         return process.returncode, storable(errors.read().decode(errors="replace").strip())

@@ -5,6 +5,7 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing
+from itertools import islice
 from pathlib import Path
 
 from sqlalchemy import URL, NullPool, create_engine, make_url
@@ -23,7 +24,8 @@ _TOO_SLOW = Fault("unverified", "sql_timeout")
 
 
 def run(database: str, text: str, seconds: float) -> Fault | str | None:
-    queries, ends = list(_statements(text)), time.monotonic() + seconds
+    queries = [each.removesuffix(";") for each in _statements(text) if not _ONLY_COMMENTS.fullmatch(each)]
+    ends = time.monotonic() + seconds
     if not all(map(_STARTS_AS_A_QUERY.match, queries)):
         return _NOT_RUN
     try:
@@ -39,9 +41,9 @@ def _statements(text: str) -> Iterator[str]:
     statement = ""
     for piece in text.split(";"):
         if sqlite3.complete_statement(statement := f"{statement}{piece};"):
-            yield from () if _ONLY_COMMENTS.fullmatch(statement) else [statement[:-1]]
+            yield statement
             statement = ""
-    yield from () if _ONLY_COMMENTS.fullmatch(statement) else [statement[:-1]]
+    yield statement
 
 
 def _on_sqlite(url: URL, query: str, ends: float) -> Fault | None:
@@ -52,7 +54,7 @@ def _on_sqlite(url: URL, query: str, ends: float) -> Fault | None:
         connection.set_progress_handler(lambda: time.monotonic() > ends, 1000)
         connection.setlimit(sqlite3.SQLITE_LIMIT_LENGTH, _MOST_BYTES)
         try:
-            for _ in zip(connection.execute(query), range(_MOST_ROWS), strict=False):
+            for _ in islice(connection.execute(query), _MOST_ROWS):
                 pass
         except sqlite3.Error as error:
             known = {"SQLITE_INTERRUPT": _TOO_SLOW, "SQLITE_AUTH": _NOT_RUN}

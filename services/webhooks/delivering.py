@@ -12,6 +12,7 @@ from sqlmodel import col, select
 from db import tables
 from services import projects
 from services.accounts import AUTOMATION
+from services.projects import Work
 from services.webhooks import messages
 
 _BATCH = 50
@@ -31,7 +32,7 @@ def due() -> list[tuple[str, int]]:
 
 def deliver(project: str, webhook_id: int) -> None:
     with projects.reading(AUTOMATION, project) as work:
-        if not (webhook := work.session.get(tables.Webhook, webhook_id)):
+        if not (webhook := _still_there(work, webhook_id)):
             return
         head = work.project.head_number
         unsent = select(tables.Event).where(
@@ -53,11 +54,16 @@ def deliver(project: str, webhook_id: int) -> None:
     if not error and len(outbox) < _BATCH:
         sent = max(sent, head)  # the rest is of no interest
     with projects.writing(AUTOMATION, project, "admin") as work:
-        if row := work.session.get(tables.Webhook, webhook_id):
+        if (row := _still_there(work, webhook_id)) and row.secret == webhook.secret:
             row.sent_number, row.last_error = max(sent, row.sent_number), error
             row.failures = row.failures + 1 if error else 0
             wait = min(2 ** min(row.failures, 20), _LONGEST_WAIT) if error else 0
             row.retry_at = tables.now() + dt.timedelta(seconds=wait)
+
+
+def _still_there(work: Work, webhook_id: int) -> tables.Webhook | None:
+    """SQLite gives a removed webhook's id to the next one, which may be another project's."""
+    return work.session.exec(select(tables.Webhook).filter_by(id=webhook_id, project_id=work.project_id)).first()
 
 
 def _post(client: httpx2.Client, webhook: tables.Webhook, id: str, message: dict[str, Any]) -> str | None:

@@ -4,7 +4,6 @@ import base64
 import secrets
 from collections.abc import Collection
 from dataclasses import dataclass
-from urllib.parse import urlsplit
 
 from sqlmodel import col, select
 
@@ -12,9 +11,11 @@ from db import tables
 from services import events, projects
 from services.accounts import Actor
 from services.errors import ProofdeskError
+from services.urls import is_url
 from services.webhooks.messages import Topic
 
 _MOST = 10
+_MOST_CHARACTERS = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +31,7 @@ def add(actor: Actor, project: str, url: str, topics: Collection[Topic]) -> tupl
     """Gives its id and its signing secret. It hears of what happens from now on."""
     secret = "whsec_" + base64.b64encode(secrets.token_bytes(32)).decode()
     with projects.writing(actor, project, "admin") as work:
-        if not (_is_allowed(url) and topics):
+        if not (is_url(url) and len(url) <= _MOST_CHARACTERS and topics):
             raise ProofdeskError("bad_webhook")
         if len(work.session.exec(select(tables.Webhook.id).filter_by(project_id=work.project_id)).all()) >= _MOST:
             raise ProofdeskError("too_many_webhooks", most=_MOST)
@@ -58,12 +59,3 @@ def remove(actor: Actor, project: str, webhook_id: int) -> None:
         row = work.own(tables.Webhook, webhook_id, "no_such_webhook")
         work.session.delete(row)
         events.record(work, "webhook_removed", None, webhook=row.id)
-
-
-def _is_allowed(url: str) -> bool:
-    try:
-        parts = urlsplit(url)
-        host, _ = parts.hostname or "", parts.port
-    except ValueError:
-        return False
-    return parts.scheme in ("http", "https") and bool(host) and url.isprintable() and len(url) <= 2000

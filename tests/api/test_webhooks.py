@@ -78,3 +78,11 @@ def test_an_alert_is_announced_once(receiver, submit, warranty, ann):
         webhooks.announce_alerts("default")
     send_what_is_due()
     assert [Webhook(secret).verify(*each)["data"]["alert"] for each in receiver.received] == ["rejects_many"]
+
+
+def test_a_late_job_never_sends_to_another_projects_webhook(receiver, submit, warranty, rule, ann):
+    id, _ = webhooks.add(ann, "other", receiver.url, ["ruling"])
+    submit(warranty("a", 36))
+    rule(ann, "reject")
+    webhooks.deliver("default", id)
+    assert receiver.received == []
