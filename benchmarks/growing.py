@@ -23,6 +23,7 @@ def grow(copies: range) -> None:
     for copy in copies:
         with projects.writing(AUTOMATION, "default", "admin") as work:
             run = work.session.connection().exec_driver_sql
+            run("PRAGMA cache_size = -1000000")  # a gigabyte, for the indexes on hashes
             for name in _TABLES.split():
                 columns = SQLModel.metadata.tables[name].columns
                 serial = next(each for each in _SERIALS if each in columns and columns[each].primary_key)
@@ -38,11 +39,12 @@ def grow(copies: range) -> None:
 
 def sum_up(work: projects.Work) -> None:
     """Fills the rollups from what each draft counts for."""
-    sums = ", ".join(f"sum({name})" for name in SUMS)
-    for width in (1, slicing.SLOTS_A_DAY):
-        work.session.connection().exec_driver_sql(f"""INSERT INTO rollup (slice_id, width, slot, {", ".join(SUMS)})
-            SELECT slice_id, {width}, slot / {width} * {width}, {sums}
-            FROM slice_member JOIN counted USING (draft_id) GROUP BY 1, 3""")
+    run, day = work.session.connection().exec_driver_sql, slicing.SLOTS_A_DAY
+    into, sums = f"rollup (slice_id, width, slot, {', '.join(SUMS)})", ", ".join(f"sum({name})" for name in SUMS)
+    run(
+        f"INSERT INTO {into} SELECT slice_id, 1, slot, {sums} FROM slice_member JOIN counted USING (draft_id) GROUP BY 1, 3"
+    )
+    run(f"INSERT INTO {into} SELECT slice_id, {day}, slot / {day} * {day}, {sums} FROM rollup GROUP BY 1, 3")
 
 
 def _copied(column: Column[object], copy: int) -> str:

@@ -3,10 +3,12 @@
 import getpass
 import ipaddress
 from dataclasses import dataclass, replace
-from typing import Literal, cast, get_args
+from functools import cache
+from typing import Any, Literal, cast, get_args
 
-from sqlalchemy import ColumnElement
+from sqlalchemy import ColumnElement, bindparam
 from sqlmodel import Session, col, select
+from sqlmodel.sql.expression import Select
 
 from db import tables
 from services.errors import Forbidden, ProofdeskError, SignedOut
@@ -71,23 +73,29 @@ def roles_of(session: Session, actor: Actor) -> dict[str, Role] | None:
         if actor.is_guest and any_exist(session):
             raise SignedOut("signed_out")
         return None
-    credential, member = tables.Credential, tables.Membership
-    is_covered = col(credential.project_id).is_(None) | (col(credential.project_id) == member.project_id)
-    rows = session.exec(
-        select(tables.Project.name, member.role)
-        .select_from(credential)
-        .outerjoin(member, (col(member.account_id) == credential.account_id) & is_covered)
-        .outerjoin(tables.Project, col(tables.Project.id) == member.project_id)
-        .where(credential.id == actor.credential_id, is_valid())
-    ).all()
+    rows = session.exec(_roles(), params={"id": actor.credential_id, "now": tables.now()}).all()
     if not rows:
         raise SignedOut("signed_out")
     return {project: cast(Role, role) for project, role in rows if project}
 
 
-def is_valid() -> ColumnElement[bool]:
+@cache
+def _roles() -> Select[str, str]:
+    """Built once, since building a statement costs more than running it and every call asks this."""
+    credential, member = tables.Credential, tables.Membership
+    is_covered = col(credential.project_id).is_(None) | (col(credential.project_id) == member.project_id)
+    return (
+        select(tables.Project.name, member.role)
+        .select_from(credential)
+        .outerjoin(member, (col(member.account_id) == credential.account_id) & is_covered)
+        .outerjoin(tables.Project, col(tables.Project.id) == member.project_id)
+        .where(credential.id == bindparam("id"), is_valid(bindparam("now")))
+    )
+
+
+def is_valid(now: ColumnElement[Any] | None = None) -> ColumnElement[bool]:
     expiry = col(tables.Credential.expires_at)
-    return ~col(tables.Credential.is_revoked) & (expiry.is_(None) | (expiry > tables.now()))
+    return ~col(tables.Credential.is_revoked) & (expiry.is_(None) | (expiry > (tables.now() if now is None else now)))
 
 
 def any_exist(session: Session) -> bool:

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, Protocol, TypeVar
 
-from sqlalchemy import Select
+from sqlalchemy import Select, bindparam
 from sqlalchemy.exc import IntegrityError, InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlmodel import Session, col, func, select
@@ -18,6 +18,8 @@ from services.errors import NotFound, ProofdeskError, Unavailable
 
 DEFAULT = "default"
 _NAME = re.compile(r"\w(?:[\w. -]{0,62}\w)?")
+_NAMED = select(tables.Project).where(tables.Project.name == bindparam("name"))
+_LOCKING = _NAMED.with_for_update(key_share=True)
 _LARGEST_ID = 2**31 - 1  # the database answers a larger one with an error, not with "no row"
 
 
@@ -64,7 +66,7 @@ def reading(actor: Actor, project: str, needed: Role = "viewer") -> Iterator[Wor
     """A project that does not exist yet reads as an empty one."""
     with transaction(write=False) as session:
         actor = authorize(session, actor, project, needed)
-        row = session.exec(select(tables.Project).where(tables.Project.name == project)).first()
+        row = session.exec(_NAMED, params={"name": project}).first()
         yield Work(session, row.id if row else 0, actor)
 
 
@@ -127,8 +129,7 @@ def database_errors() -> Iterator[None]:
 
 
 def _locked(session: Session, actor: Actor, name: str) -> tables.Project:
-    query = select(tables.Project).where(tables.Project.name == name).with_for_update(key_share=True)
-    if found := session.exec(query).first():
+    if found := session.exec(_LOCKING, params={"name": name}).first():
         return found
     validate_name(name)
     try:
@@ -136,7 +137,7 @@ def _locked(session: Session, actor: Actor, name: str) -> tables.Project:
             session.add(project := tables.Project(name=name))
     except IntegrityError:  # another writer made it first
         authorize(session, actor, name, actor.role)
-        return session.exec(query).one()
+        return session.exec(_LOCKING, params={"name": name}).one()
     if actor.credential_id:
         founder = session.get_one(tables.Credential, actor.credential_id).account_id
         session.add(tables.Membership(account_id=founder, project_id=project.id, role="admin"))

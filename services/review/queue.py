@@ -4,7 +4,7 @@ import datetime as dt
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import ColumnElement, exists, true
+from sqlalchemy import ColumnElement, bindparam, exists, true
 from sqlalchemy.orm import Mapped
 from sqlmodel import col, delete, func, select
 from sqlmodel.sql.expression import SelectOfScalar
@@ -19,6 +19,15 @@ from services.projects import Work
 LEASE = dt.timedelta(minutes=10)
 SKIP = dt.timedelta(hours=8)  # then a skipped task comes back, so that it cannot starve
 SPOT_CHECK_SHARE = 0.25  # of the tasks that are served while both sorts wait
+
+_ASSIGNED = (
+    select(tables.Task.id)
+    .filter_by(assigned_to=bindparam("to"), project_id=bindparam("project_id"), is_open=True)
+    .limit(1)
+)
+_HELD = select(tables.Task).where(
+    tables.Task.leased_by == bindparam("by"), col(tables.Task.lease_expires_at).is_not(None)
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -44,7 +53,9 @@ def _choose(work: Work, narrowed: Filter) -> tables.Task | None:
 
     def first_ordinary() -> tables.Task | None:
         priority = col(tables.Task.priority)
-        return first(narrowed, priority, col(tables.Task.assigned_to) == work.actor.name) or first(narrowed, priority)
+        has_own = work.session.exec(_ASSIGNED, params={"to": work.actor.name, "project_id": work.project_id}).first()
+        own = first(narrowed, priority, col(tables.Task.assigned_to) == work.actor.name) if has_own else None
+        return own or first(narrowed, priority)
 
     # By chance and not in a rhythm, which a reviewer could count. The log's length differs after every ruling.
     is_due = chance.uniform(work, "queue", work.project.head_number) < SPOT_CHECK_SHARE
@@ -157,10 +168,9 @@ def refuse_if_anothers(work: Work, task: tables.Task) -> None:
 
 
 def _held(work: Work) -> list[tables.Task]:
-    mine = select(tables.Task).where(
-        tables.Task.leased_by == work.actor.name, col(tables.Task.lease_expires_at).is_not(None)
-    )
-    return [task for task in work.session.exec(mine) if task.project_id == work.project_id]
+    return [
+        task for task in work.session.exec(_HELD, params={"by": work.actor.name}) if task.project_id == work.project_id
+    ]
 
 
 def _open(work: Work) -> SelectOfScalar[tables.Task]:

@@ -36,7 +36,7 @@ def test_a_result_is_dropped_if_a_newer_draft_came_during_the_check(warranty, an
         intake.store(ann, "default", [intake.parse(warranty("a", 36))])
         return run(*arguments)
 
-    monkeypatch.setattr(checks, "run", overtaken)
+    monkeypatch.setattr(checks.wiring, "run", overtaken)
     pipeline.check_batch(ann, "default")
     assert history.history(ann, "default", "a").state == "pending"
     pipeline.check_batch(ann, "default")
