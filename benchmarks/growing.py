@@ -41,9 +41,8 @@ def sum_up(work: projects.Work) -> None:
     """Fills the rollups from what each draft counts for."""
     run, day = work.session.connection().exec_driver_sql, slicing.SLOTS_A_DAY
     into, sums = f"rollup (slice_id, width, slot, {', '.join(SUMS)})", ", ".join(f"sum({name})" for name in SUMS)
-    run(
-        f"INSERT INTO {into} SELECT slice_id, 1, slot, {sums} FROM slice_member JOIN counted USING (draft_id) GROUP BY 1, 3"
-    )
+    members = "slice_member JOIN counted USING (draft_id)"
+    run(f"INSERT INTO {into} SELECT slice_id, 1, slot, {sums} FROM {members} GROUP BY 1, 3")
     run(f"INSERT INTO {into} SELECT slice_id, {day}, slot / {day} * {day}, {sums} FROM rollup GROUP BY 1, 3")
 
 

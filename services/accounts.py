@@ -4,7 +4,7 @@ import getpass
 import ipaddress
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Literal, cast, get_args
+from typing import Literal, cast, get_args
 
 from sqlalchemy import ColumnElement, bindparam
 from sqlmodel import Session, col, select
@@ -73,7 +73,7 @@ def roles_of(session: Session, actor: Actor) -> dict[str, Role] | None:
         if actor.is_guest and any_exist(session):
             raise SignedOut("signed_out")
         return None
-    rows = session.exec(_roles(), params={"id": actor.credential_id, "now": tables.now()}).all()
+    rows = session.exec(_roles(), params={"id": actor.credential_id}).all()
     if not rows:
         raise SignedOut("signed_out")
     return {project: cast(Role, role) for project, role in rows if project}
@@ -89,13 +89,13 @@ def _roles() -> Select[str, str]:
         .select_from(credential)
         .outerjoin(member, (col(member.account_id) == credential.account_id) & is_covered)
         .outerjoin(tables.Project, col(tables.Project.id) == member.project_id)
-        .where(credential.id == bindparam("id"), is_valid(bindparam("now")))
+        .where(credential.id == bindparam("id"), is_valid())
     )
 
 
-def is_valid(now: ColumnElement[Any] | None = None) -> ColumnElement[bool]:
+def is_valid() -> ColumnElement[bool]:
     expiry = col(tables.Credential.expires_at)
-    return ~col(tables.Credential.is_revoked) & (expiry.is_(None) | (expiry > (tables.now() if now is None else now)))
+    return ~col(tables.Credential.is_revoked) & (expiry.is_(None) | (expiry > tables.ago()))
 
 
 def any_exist(session: Session) -> bool:

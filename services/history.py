@@ -1,10 +1,12 @@
 """One item with all that happened to it, less what a blind task still hides."""
 
 import datetime as dt
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any
 
+from sqlalchemy import bindparam
 from sqlmodel import col, select
 
 from db import tables
@@ -14,6 +16,24 @@ from services.checking import Check, Draft, Thresholds
 from services.drafting import Snapshot, snapshot
 from services.errors import NotFound
 from services.projects import Work
+
+_ID: Any = bindparam("id")
+_EVENTS = select(tables.Event).where(tables.Event.item_id == _ID).order_by(col(tables.Event.id))
+_TAGS = select(tables.ItemTag.tag).where(tables.ItemTag.item_id == _ID)
+_DRAFTS = (
+    select(tables.Draft, tables.Check)
+    .outerjoin(tables.Check)
+    .where(tables.Draft.item_id == _ID)
+    .order_by(col(tables.Draft.id), col(tables.Check.id))
+)
+_RULINGS = (
+    select(tables.Ruling, tables.Task, tables.Reversal.ruling_id)
+    .select_from(tables.Ruling)
+    .join(tables.Task)
+    .outerjoin(tables.Reversal)
+    .where(tables.Ruling.item_id == _ID)
+    .order_by(col(tables.Ruling.id))
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -86,17 +106,16 @@ def named(work: Work, project: str, item_id: str) -> tables.Item:
 
 def of_item(work: Work, item: tables.Item, *, blind: bool = True) -> ItemHistory:
     """`blind` may be turned off only for an application, never for a page."""
-    session = work.session
-    views, rulings = _drafts(work, item), _rulings(work, item)
-    log = session.exec(select(tables.Event).where(tables.Event.item_id == item.id).order_by(col(tables.Event.id)))
+    rows = work.session.exec(_DRAFTS, params={"id": item.id}).all()
+    views, rulings, stored = _drafts(work, rows), _rulings(work, item), {check.id: check for _, check in rows if check}
     whole = ItemHistory(
         item.external_id,
         item.state,
-        sorted(session.exec(select(tables.ItemTag.tag).where(tables.ItemTag.item_id == item.id))),
+        sorted(work.session.exec(_TAGS, params={"id": item.id})),
         item.draft_id,
         list(views.values()),
         list(rulings.values()),
-        [_entry(work, event, views, rulings) for event in log.all()],
+        [_entry(event, stored, views, rulings) for event in work.session.exec(_EVENTS, params={"id": item.id})],
         policy.in_force(work).thresholds,
         llm.calls_of(work, item.id),
     )
@@ -131,9 +150,11 @@ def _without_rulings(item: ItemHistory, draft_id: int) -> ItemHistory:
     return replace(item, state="in_review", draft_id=draft_id, drafts=drafts, rulings=[], entries=entries)
 
 
-def _entry(work: Work, event: tables.Event, views: dict[int, DraftView], rulings: dict[int, RulingView]) -> Entry:
+def _entry(
+    event: tables.Event, stored: dict[int, tables.Check], views: dict[int, DraftView], rulings: dict[int, RulingView]
+) -> Entry:
     ids = event.data
-    check = _produced_by(work.session.get_one(tables.Check, ids["check"])) if "check" in ids else None
+    check = _produced_by(stored[ids["check"]]) if "check" in ids else None
     return Entry(
         event.created_at,
         event.actor,
@@ -144,9 +165,7 @@ def _entry(work: Work, event: tables.Event, views: dict[int, DraftView], rulings
     )
 
 
-def _drafts(work: Work, item: tables.Item) -> dict[int, DraftView]:
-    of_item = select(tables.Draft, tables.Check).outerjoin(tables.Check).where(tables.Draft.item_id == item.id)
-    rows = work.session.exec(of_item.order_by(col(tables.Draft.id), col(tables.Check.id)))
+def _drafts(work: Work, rows: Sequence[tuple[tables.Draft, tables.Check | None]]) -> dict[int, DraftView]:
     latest = {row.id: (row, check) for row, check in rows}
     checked = checks.load(work.session, [check for _, check in latest.values() if check])
     unchecked = drafts.load(work.session, [id for id, (_, check) in latest.items() if not check])
@@ -185,14 +204,7 @@ def _produced_by(check: tables.Check) -> dict[str, str]:
 
 
 def _rulings(work: Work, item: tables.Item) -> dict[int, RulingView]:
-    rows = work.session.exec(
-        select(tables.Ruling, tables.Task, tables.Reversal.ruling_id)
-        .select_from(tables.Ruling)
-        .join(tables.Task)
-        .outerjoin(tables.Reversal)
-        .where(tables.Ruling.item_id == item.id)
-        .order_by(col(tables.Ruling.id))
-    )
+    rows = work.session.exec(_RULINGS, params={"id": item.id})
     return {
         r.id: RulingView(
             task.draft_id,

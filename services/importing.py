@@ -15,6 +15,7 @@ from services.wording import translate
 
 _BATCH_ROWS = 200
 _BATCH_CHARACTERS = 20_000_000
+_QUICK_TO_COUNT = 10_000
 _WORTH_MORE_CORES = 600  # rows; another process takes over a second to start
 
 
@@ -72,12 +73,13 @@ def import_file(
             if under.checker == "fast" and not under.waits and progress.stored >= _WORTH_MORE_CORES:
                 use_spare_cores()
             on_progress()
-        progress.to_check, counted_at = max(progress.stored, pipeline.pending(actor, project)), float("-inf")
+        left = pipeline.pending(actor, project)
+        progress.to_check, counted_at = max(progress.stored, left), time.monotonic()
         while pipeline.check_batch(actor, project):
-            # Counted, not added up, since others take batches too. A count of a million takes a while.
-            if time.monotonic() - counted_at >= 1:
-                progress.checked = max(progress.checked, progress.to_check - pipeline.pending(actor, project))
-                counted_at = time.monotonic()
+            # Counted, not added up, since others take batches too. But a count of a million takes a while.
+            if left < _QUICK_TO_COUNT or time.monotonic() - counted_at >= 1:
+                left, counted_at = pipeline.pending(actor, project), time.monotonic()
+            progress.checked = max(progress.checked, progress.to_check - left)
             on_progress()
     progress.checked = progress.to_check
 

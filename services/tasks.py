@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from typing import Any, Literal
 
+from sqlalchemy import bindparam
 from sqlmodel import col, select
 
 from db import tables
@@ -15,6 +16,7 @@ Withdrawal = Literal["spot_check", "ruling", "disagreement", "reopened", "undone
 # A certainly wrong draft goes ahead of this many hours of harmless ones, and no further: nothing starves.
 _HOURS_AHEAD = 72
 _HIGH_TIER_RISK = 0.5
+_OPEN = select(tables.Task).where(col(tables.Task.item_id).in_(bindparam("ids")), tables.Task.is_open)
 
 
 def add(work: Work, item: tables.Item, kind: Kind, **fields: Any) -> tables.Task:
@@ -53,9 +55,7 @@ def check_again(work: Work, items: Collection[tables.Item]) -> None:
 
 
 def open_ones(work: Work, item_ids: Collection[int]) -> list[tables.Task]:
-    return list(
-        work.session.exec(select(tables.Task).where(col(tables.Task.item_id).in_(item_ids), tables.Task.is_open))
-    )
+    return list(work.session.exec(_OPEN, params={"ids": list(item_ids)}))
 
 
 def close(task: tables.Task) -> None:

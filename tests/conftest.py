@@ -1,3 +1,4 @@
+import datetime as dt
 import os
 import shutil
 import uuid
@@ -8,7 +9,7 @@ import pytest
 from hypothesis import settings
 from sqlalchemy import create_engine, make_url, text
 
-from db import engine
+from db import engine, tables
 from services import chance, intake, pipeline, policy, review
 from services.accounts import Actor
 from services.items import Filter
@@ -89,6 +90,16 @@ def luck(monkeypatch):
     luck = SimpleNamespace(value=0.99, real=chance.uniform)
     monkeypatch.setattr(chance, "uniform", lambda *draw: luck.real(*draw) if luck.value is None else luck.value)
     return luck
+
+
+@pytest.fixture
+def wait(monkeypatch):
+    def move_the_clock(**duration):
+        later = tables.now() + dt.timedelta(**duration)
+        for module in (tables, tables.base):
+            monkeypatch.setattr(module, "now", lambda: later)
+
+    return move_the_clock
 
 
 @pytest.fixture

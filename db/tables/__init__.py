@@ -1,6 +1,6 @@
 """The tables. Drafts, checks, rulings, reversals and events are only ever appended; items and tasks hold state."""
 
-from db.tables.base import clock_at, columns, now
+from db.tables.base import ago, clock_at, columns, now
 from db.tables.checks import Check, Passage
 from db.tables.files import ColumnMapping, Export, Import, WithdrawnDraft
 from db.tables.items import Attachment, Draft, Item, ItemTag, SourceText
@@ -59,6 +59,7 @@ __all__ = [
     "Webhook",
     "WithdrawnDraft",
     "Worker",
+    "ago",
     "clock_at",
     "columns",
     "now",

@@ -6,7 +6,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Any
 
+from sqlalchemy import ColumnElement, bindparam
 from sqlmodel import Field, SQLModel
+from sqlmodel.sql.sqltypes import UTCDateTime
 
 # Named constraints can be altered by a later migration, on SQLite too.
 SQLModel.metadata.naming_convention = {
@@ -15,7 +17,6 @@ SQLModel.metadata.naming_convention = {
     "fk": "fk_%(table_name)s_%(column_0_name)s",
     "pk": "pk_%(table_name)s",
 }
-
 
 _set_time: ContextVar[dt.datetime | None] = ContextVar("set_time", default=None)
 
@@ -32,6 +33,11 @@ def clock_at(moment: dt.datetime) -> Iterator[None]:
         yield
     finally:
         _set_time.reset(before)
+
+
+def ago(span: dt.timedelta = dt.timedelta()) -> ColumnElement[dt.datetime]:
+    """Read from the clock each time that its statement runs, so that the statement can be kept."""
+    return bindparam(None, callable_=lambda: now() - span, type_=UTCDateTime())
 
 
 def columns(table: type[SQLModel]) -> Any:

@@ -1,11 +1,14 @@
 """What surrounds every page: navigation, the project switcher and errors."""
 
 import importlib
+import json
+import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import streamlit as st
@@ -18,12 +21,13 @@ from services.errors import Forbidden, ProofdeskError, SignedOut
 from services.wording import LANGUAGES
 
 STATIC = Path(__file__).parent / "static"
+_importing = threading.Lock()
 
 # `st.query_params` would add a history entry on every page, and trap the Back button.
 _KEEP_IN_URL = """
 export default function ({ data }) {
   const url = new URL(location)
-  for (const [name, value] of Object.entries(data.remembered)) {
+  for (const [name, value] of Object.entries(JSON.parse(data).remembered)) {
     if (value) url.searchParams.set(name, value)
     else url.searchParams.delete(name)
   }
@@ -41,8 +45,12 @@ class Page:
 
     def show(self, visit: Visit) -> None:
         projects.require(visit.actor, visit.project, self.role)  # a deep link reaches a page that is not listed
-        # Imported on first use. AgGrid registers itself on import, which works only once the server is running.
-        importlib.import_module(self.module).show(visit)
+        self.load().show(visit)
+
+    def load(self) -> ModuleType:
+        """On first use. AgGrid registers itself on import, which works only once the server is running."""
+        with _importing:  # Plotly takes a half-imported pandas for a whole one
+            return importlib.import_module(self.module)
 
 
 def run(menus: Mapping[str, Sequence[Page]]) -> None:
@@ -135,4 +143,4 @@ def _switcher(visit: Visit, address: str) -> None:
             "remembered": {name: st.session_state[name] for name in REMEMBERED},
             "at": [address, st.query_params.to_dict()],
         }
-        st.components.v2.component("proofdesk_address", js=_KEEP_IN_URL)(key="address", data=data, width=1)
+        st.components.v2.component("proofdesk_address", js=_KEEP_IN_URL)(key="address", data=json.dumps(data), width=1)

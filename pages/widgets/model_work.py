@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from pages.widgets.visit import Visit
@@ -56,8 +55,8 @@ def calls(visit: Visit, made: Sequence[llm.Call]) -> None:
     costs = [call.cost for call in made if call.cost is not None]
     total = visit.t("calls.total", calls=len(made), tokens=sum(call.input_tokens + call.output_tokens for call in made))
     with st.expander(total + (visit.t("calls.cost", cost=sum(costs)) if costs else "")):
-        rows = [_call(visit, call) for call in made]
-        st.dataframe(pd.DataFrame(rows, columns=visit.t("calls.columns").split(" / ")), hide_index=True)
+        columns = visit.t("calls.columns").split(" / ")
+        st.dataframe([dict(zip(columns, _call(visit, call), strict=True)) for call in made], hide_index=True)
 
 
 def _call(visit: Visit, call: llm.Call) -> list[str]:

@@ -15,7 +15,7 @@ from services.wording import catalogue
 
 _LOADER = """
 const screen = await import(new URL("/ui/screen.js", location.origin))
-export default screen.default
+export default (component) => screen.default({ ...component, data: JSON.parse(component.data) })
 """
 _MOST_DRIVERS = 3
 
@@ -28,7 +28,8 @@ def mount(visit: Visit, key: str, data: Mapping[str, Any]) -> None:
     }
     # Declared on each run: the registry belongs to the runtime, which starts after this module is imported.
     component = st.components.v2.component("proofdesk_screen", js=_LOADER)
-    component(key=key, data={"words": words, **data}, on_command_change=lambda: None)
+    # As text, since Streamlit would load pandas to search a dictionary for tables.
+    component(key=key, data=json.dumps({"words": words, **data}), on_command_change=lambda: None)
 
 
 def draft_data(visit: Visit, item: ItemHistory, view: DraftView, citations: Ratio) -> dict[str, Any]:

@@ -39,6 +39,8 @@ def result(row: tables.Check) -> Check:
 
 def load(session: Session, rows: Collection[tables.Check]) -> dict[int, Checked]:
     """Each check with the draft and the sources as it saw them."""
+    if not rows:
+        return {}
     own = drafts.load(session, {row.draft_id for row in rows})
     passages: dict[int, list[Source]] = {row.id: [] for row in rows}
     read = session.exec(_PASSAGES, params={"ids": list(passages)}).all()

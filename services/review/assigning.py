@@ -9,7 +9,7 @@ from db import tables
 from services import accounts, events, projects, tasks
 from services.accounts import Actor, Role
 from services.errors import ProofdeskError
-from services.review import queue
+from services.review import eligible
 from services.team.members import member_named
 
 
@@ -27,7 +27,7 @@ def assign(actor: Actor, project: str, item_ids: Collection[str], reviewer: str 
             select(tables.Task, tables.Item)
             .join(tables.Item)
             .where(tables.Item.project_id == work.project_id, col(tables.Item.external_id).in_(item_ids))
-            .where(tables.Task.is_open, ~col(tables.Task.is_blind), queue.is_unleased(work))
+            .where(tables.Task.is_open, ~col(tables.Task.is_blind), eligible.is_unleased(actor))
         )
         if assignee and not accounts.has_role(assignee, "lead"):
             chosen = chosen.where(tables.Task.kind != "tie_break")

@@ -1,6 +1,7 @@
 """Taking back a reviewer's last ruling or skip. A ruling stays in the history, with its reversal."""
 
 from dataclasses import dataclass
+from functools import cache
 
 from sqlalchemy.orm import aliased
 from sqlmodel import col, select
@@ -12,7 +13,7 @@ from services.accounts import Actor
 from services.errors import Conflict
 from services.projects import Work
 from services.reports import rollups
-from services.review import citations, effects, queue
+from services.review import citations, effects, eligible, queue
 
 _LOOKED_BACK = 200  # rulings, for one whose item has not changed since
 
@@ -35,7 +36,7 @@ def last_action(actor: Actor, project: str) -> Action | None:
         newest = mine.order_by(col(tables.Ruling.id).desc()).limit(_LOOKED_BACK).execution_options(yield_per=1)
         with work.session.exec(newest) as rows:
             ruled = next(((ruling, item) for ruling, item in rows if effects.place(item) == ruling.after), None)
-        since = max([tables.now() - queue.SKIP, *([ruled[0].created_at] if ruled else [])])
+        since = max([tables.now() - eligible.SKIP, *([ruled[0].created_at] if ruled else [])])
         skipped = work.session.exec(
             select(tables.Item.external_id)
             .join(tables.Task)
@@ -90,6 +91,7 @@ def _reverse(work: Work, ruling: tables.Ruling, item: tables.Item) -> None:
     rollups.note_rulings(work, [task.draft_id])
 
 
+@cache
 def _latest_on_their_items() -> Select[tables.Ruling, tables.Item]:
     later = aliased(tables.Ruling)
     overtaking = select(later.id).where(

@@ -1,0 +1,88 @@
+"""Which tasks a reviewer may be given, in SQL. The statements are kept: building one costs more than running it."""
+
+import datetime as dt
+from functools import lru_cache
+from typing import Literal
+
+from sqlalchemy import ColumnElement, bindparam, exists, true
+from sqlalchemy.orm import aliased
+from sqlmodel import col, func, select
+from sqlmodel.sql.expression import SelectOfScalar
+
+from db import tables
+from services.accounts import Actor, has_role
+from services.items import MOST_COUNTED, Filter
+
+Order = Literal["assigned", "priority", "turn"]
+Tasks = SelectOfScalar[tables.Task]
+
+SKIP = dt.timedelta(hours=8)  # then a skipped task comes back, so that it cannot starve
+
+_kept = lru_cache(maxsize=256)
+
+
+@_kept
+def first(project_id: int, actor: Actor, narrowed: Filter, order: Order) -> Tasks:
+    by = col(tables.Task.turn) if order == "turn" else col(tables.Task.priority)
+    is_skipped = exists().where(col(tables.Skip.task_id) == tables.Task.id, _is_recent_skip(actor))
+    due = matching(project_id, actor, narrowed).where(~is_skipped, is_unleased(actor), by.is_not(None))
+    if order == "assigned":
+        due = due.where(tables.Task.assigned_to == actor.name)
+    return due.order_by(by, col(tables.Task.id)).limit(1)
+
+
+@_kept
+def counts(project_id: int, actor: Actor, narrowed: Filter) -> dict[str, SelectOfScalar[int]]:
+    # A reviewer's skips are few. The sum keeps the database from walking the project's index to find them.
+    skipped = _allowed(actor).where(col(tables.Task.project_id) + 0 == project_id)
+    skipped = skipped.where(col(tables.Task.id).in_(select(tables.Skip.task_id).where(_is_recent_skip(actor))))
+    counted = {
+        "open": _allowed(actor).where(tables.Task.project_id == project_id).limit(MOST_COUNTED + 1),
+        "matching": matching(project_id, actor, narrowed),
+        "skipped": _under(narrowed, skipped),
+    }
+    return {name: select(func.count()).select_from(tasks.subquery()) for name, tasks in counted.items()}
+
+
+@_kept
+def alike(actor: Actor) -> Tasks:
+    """The free tasks on drafts with the fingerprint of the one that is given as `draft_id`."""
+    given = aliased(tables.Draft)
+    fingerprint = select(given.fingerprint).where(given.id == bindparam("draft_id")).scalar_subquery()
+    same = select(tables.Draft.id).where(tables.Draft.fingerprint == fingerprint)
+    return select(tables.Task).where(col(tables.Task.draft_id).in_(same), is_unleased(actor), _is_not_anothers(actor))
+
+
+def matching(project_id: int, actor: Actor, narrowed: Filter) -> Tasks:
+    return _under(narrowed, _allowed(actor).where(tables.Task.project_id == project_id))
+
+
+def is_unleased(actor: Actor) -> ColumnElement[bool]:
+    """By anyone else."""
+    expiry = col(tables.Task.lease_expires_at)
+    return expiry.is_(None) | (expiry <= tables.ago()) | (col(tables.Task.leased_by) == actor.name)
+
+
+def is_skipped_by(actor: Actor) -> ColumnElement[bool]:
+    return col(tables.Skip.reviewer) == actor.name
+
+
+def _allowed(actor: Actor) -> Tasks:
+    return select(tables.Task).where(
+        col(tables.Task.is_open) == true(),
+        col(tables.Task.not_for).is_distinct_from(actor.name),
+        _is_not_anothers(actor),
+        *([] if has_role(actor, "lead") else [tables.Task.kind != "tie_break"]),
+    )
+
+
+def _under(narrowed: Filter, tasks: Tasks) -> Tasks:
+    return tasks.join(tables.Item).where(tables.Item.state != "pending", *narrowed.conditions())
+
+
+def _is_not_anothers(actor: Actor) -> ColumnElement[bool]:
+    return func.coalesce(tables.Task.assigned_to, actor.name) == actor.name
+
+
+def _is_recent_skip(actor: Actor) -> ColumnElement[bool]:
+    return is_skipped_by(actor) & (col(tables.Skip.created_at) > tables.ago(SKIP))
