@@ -2,10 +2,9 @@
 
 import math
 from collections.abc import Sequence, Set
-from itertools import groupby, pairwise
+from itertools import chain, groupby, pairwise
 
 from services.checking.critique import Fault, Finding
-from services.checking.lexicon import opposites
 from services.checking.matching import Match, Reading
 from services.checking.refusals import discloses_a_conflict
 from services.checking.sentence import Token, coverage, full, lacking, weight
@@ -62,7 +61,7 @@ def shape(reading: Reading) -> str:
 def features(reading: Reading, judged: Sequence[tuple[Match, Finding]]) -> dict[str, float]:
     claims = [match for match, finding in judged if finding.kind not in _UNWORDED]
     kinds = [fault.kind for _, finding in judged for fault in finding.faults]
-    counted = {name: math.log1p(sum(kind in of for kind in kinds)) for name, of in _FAULT_FEATURES.items()}
+    counted = {name: math.log1p(sum(map(kinds.count, of))) for name, of in _FAULT_FEATURES.items()}
     retold = [match for match, finding in judged if finding.kind not in _UNWORDED and _retells(match, finding)]
     return counted | _of_words(claims) | _of_word_order(reading, retold) | _of_meaning(claims)
 
@@ -93,7 +92,7 @@ def _of_word_order(reading: Reading, claims: Sequence[Match]) -> dict[str, float
     claimed = ((a, b) for match in claims for a, b in pairwise(match.sentence.full) if a.clause == b.clause)
     pairs = [(a.keys[-1], b.keys[0]) not in known for a, b in claimed]
     # The rest go by words as they are written, small ones included.
-    written = plain_words(" ".join(source.passage for source in reading.draft.sources))
+    written = list(chain.from_iterable(plain_words(source.passage) for source in reading.draft.sources))
     words, phrases = set(written), set(pairwise(written))
     texts = [plain_words(match.sentence.text) for match in claims]
     closest = [plain_words(match.closest[0].sentence.text if match.closest else "") for match in claims]
@@ -155,8 +154,9 @@ def _new_share(words: Sequence[str], phrases: Set[tuple[str, str]]) -> float:
 
 
 def _opposite_words(match: Match) -> int:
-    stated = keys_in(match.evidence)
-    return sum(not stated.isdisjoint(opposites(token.keys[0])) for token in lacking(match.words, stated))
+    stated = keys_in(match.evidence) if match.opposed else frozenset()
+    words = [token for token in lacking(match.opposed, stated) if not token.is_value]
+    return sum(not stated.isdisjoint(match.opposed[word]) for word in words)
 
 
 def _adds_a_negation(match: Match) -> bool:

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from services.checking.sentence import Token
 from services.checking.statements import Statement
@@ -30,20 +30,20 @@ class Index:
 
     def closest(self, tokens: Sequence[Token], most: int = _CANDIDATES) -> list[Statement]:
         """Best first. Values and rare words count for more, and of two equal matches the shorter wins."""
-        scores: dict[int, float] = {}
+        scores: dict[int, float] = defaultdict(float)
         for gain, holders in self._gains(tokens):
             for position in holders:
-                scores[position] = scores.get(position, 0) + gain
-        ranked = sorted((-score * self._brevity[at], at) for at, score in scores.items())
+                scores[position] += gain
+        ranked = sorted([(-score * self._brevity[at], at) for at, score in scores.items()])
         return [self.statements[at] for _, at in ranked[:most]]
 
     def best_placed(self, tokens: Sequence[Token], candidates: Sequence[Statement]) -> Statement:
         """Of partial matches, the one with the other words around it. A long text's main points come early."""
-        gains = list(self._gains(tokens))
+        gains = self._gains(tokens)
 
         def score(statement: Statement) -> float:
             at, place = self._positions[statement], statement.place
-            near = {self._positions[other] for other in self.around(statement, _NEIGHBOURS)}
+            near = set(self._around(at, _NEIGHBOURS))
             found = sum(gain if at in holders else gain / 2 for gain, holders in gains if not near.isdisjoint(holders))
             return found * self._brevity[at] * (1 - 0.2 * place.start / max(len(statement.source.text), _LONG_SOURCE))
 
@@ -51,19 +51,23 @@ class Index:
 
     def around(self, statement: Statement, reach: int) -> list[Statement]:
         """This statement and its neighbours in its source."""
-        at = self._positions[statement]
-        nearby = self.statements[max(0, at - reach) : at + reach + 1]
-        return [other for other in nearby if other.source is statement.source]
+        return [self.statements[at] for at in self._around(self._positions[statement], reach)]
 
-    def _gains(self, tokens: Sequence[Token]) -> Iterator[tuple[float, Collection[int]]]:
+    def _around(self, at: int, reach: int) -> list[int]:
+        source, first = self.statements[at].source, max(0, at - reach)
+        return [n for n, other in enumerate(self.statements[first : at + reach + 1], first) if other.source is source]
+
+    def _gains(self, tokens: Sequence[Token]) -> list[tuple[float, Collection[int]]]:
         """What each distinct token is worth, and the positions of the statements that have it."""
-        for keys, heft in {token.keys: token.weight * (1.5 if token.is_value else 1) for token in tokens}.items():
-            if holders := self._holders(keys):
-                yield heft * math.log(2 + len(self.statements) / (1 + len(holders))), holders
+        gains: dict[tuple[str, ...], tuple[float, Collection[int]]] = {}
+        for token in tokens:
+            keys = token.keys
+            if holders := self._postings.get(keys[0]) if len(keys) == 1 else self._holders(keys):
+                rarity = math.log(2 + len(self.statements) / (1 + len(holders)))
+                gains[keys] = token.weight * (1.5 if token.is_value else 1) * rarity, holders
+        return list(gains.values())
 
     def _holders(self, keys: tuple[str, ...]) -> Collection[int]:
-        if len(keys) == 1:
-            return self._postings.get(keys[0], ())
         return {position for key in keys for position in self._postings.get(key, ())}
 
     def values_like(self, value: Value) -> list[tuple[Statement, Value]]:

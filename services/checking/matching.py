@@ -3,17 +3,16 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cached_property
-from itertools import groupby
 
 from services.checking import arithmetic
 from services.checking.claims import Claim
 from services.checking.critique import Draft, Span
 from services.checking.index import Index
-from services.checking.lexicon import FAILURE, STATUSES
+from services.checking.lazy import lazy
+from services.checking.lexicon import FAILURE, STATUSES, opposites
 from services.checking.records import as_words, fields, has_failed
 from services.checking.refusals import discloses_a_conflict
-from services.checking.sentence import Token, coverage, keys_of, lacking, read, weight
+from services.checking.sentence import Token, coverage, having, keys_of, lacking, read, weight
 from services.checking.standing import Standing, standing
 from services.checking.statements import Statement, keys_in, statements
 from services.checking.text import language_of
@@ -58,14 +57,14 @@ class Reading:
             self._within[positions] = Index(s for s in self.index.statements if s.place.source in positions)
         return self._within[positions]
 
-    @cached_property
+    @lazy
     def asks_yes_or_no(self) -> bool:
         question = self.draft.question
         return bool(
             _YES_OR_NO.match(question) or (not _OPEN_QUESTION.search(question) and re.search("[吗?？]|是否", question))
         )
 
-    @cached_property
+    @lazy
     def topic(self) -> frozenset[str]:
         """Words that an answer may repeat without a source. "Is parking free?" offers none: it assumes them."""
         calls, is_closed = self.calls, self.asks_yes_or_no
@@ -80,11 +79,11 @@ class Reading:
         ]
         return asked.union(*own_words, *names, *failure, *(read(as_words(call.name)).keys - STATUSES for call in calls))
 
-    @cached_property
+    @lazy
     def discloses_a_conflict(self) -> bool:
         return discloses_a_conflict(self.draft.answer)
 
-    @cached_property
+    @lazy
     def languages(self) -> set[str]:
         return {language_of(source.passage) for source in self.draft.sources if source.kind != "user" and source.text}
 
@@ -105,31 +104,31 @@ class Match:
     def quote(self, span: Span) -> str:
         return self.sentence.text[span[0] : span[1]]
 
-    @cached_property
+    @lazy
     def closest(self) -> list[Statement]:
         tokens = self.sentence.tokens
         # The question tells apart the lines that a very short answer matches equally.
         asked = self.reading.asked.tokens if self.sentence.weight < 4 else ()
         hint = [replace(token, weight=0.1) for token in asked if not token.is_in(self.sentence.keys)]
-        own = keys_of(tokens)
-        found = [statement for statement in self.index.closest([*tokens, *hint]) if not own.isdisjoint(statement.keys)]
+        found = self.index.closest([*tokens, *hint])
+        found = [statement for statement in found if coverage(tokens, statement.keys)] if hint else found
         # A bare `{"ok": true}` shares no word with the claim. The call that gave it does.
         results = (s for s in self.index.statements if s.source.is_call)
         return found or [statement for statement in results if coverage(tokens, statement.context) >= 0.5][:1]
 
-    @cached_property
+    @lazy
     def standings(self) -> list[Standing]:
         values = [value for value in self.sentence.values if value.kind != "name" and value.text]
         return [standing(value, self.sentence, self.reading.asked, self.index) for value in values]
 
-    @cached_property
+    @lazy
     def evidence(self) -> list[Statement]:
         """The few statements that together cover most of the claim, best first."""
         chosen = self.closest[:1]
         if len(self.closest) > 1 and self.sentence.weight >= 4 and not self.is_plainly_stated:
             chosen = [self.index.best_placed(self.sentence.tokens, self.closest[:5])]
         chosen += [s.holders[0].statement for s in self.standings if s.holders and not s.value.loose]
-        left = [token for token in self.sentence.tokens if token.is_in(self.index.keys)]
+        left = having(self.sentence.tokens, self.index.keys)
         while len(set(chosen)) < _MOST_EVIDENCE:
             left = lacking(left, keys_in(chosen))
             best = self.index.closest(left, 1) if weight(left) >= 1 else []
@@ -139,18 +138,23 @@ class Match:
         chosen += [statement for s in self.standings for statement, _ in self.derivation(s) if statement]
         return list(dict.fromkeys(chosen))
 
-    @cached_property
+    @lazy
     def missing(self) -> list[Token]:
         """Words that no source has, and that the question did not set."""
         return lacking(lacking(self.words, self.index.keys), self.reading.topic)
 
-    @cached_property
+    @lazy
     def missing_runs(self) -> list[list[Token]]:
         """The missing words that carry meaning, neighbours together."""
-        missing = set(self.missing)
-        return [list(run) for lacks, run in groupby(self.sentence.full, missing.__contains__) if lacks]
+        return self.sentence.runs(self.missing)
 
-    @cached_property
+    @lazy
+    def opposed(self) -> dict[Token, frozenset[str]]:
+        """Tokens of which the sources have an opposite, each with its opposites."""
+        tokens, stated = self.sentence.tokens, self.index.keys
+        return {token: contrary for token in tokens if not stated.isdisjoint(contrary := opposites(token.keys[0]))}
+
+    @lazy
     def unplaced(self) -> list[Token]:
         """Words that the evidence and its surroundings lack, though a source may have them elsewhere."""
         left = lacking(self.words, self.reading.topic)
@@ -158,11 +162,11 @@ class Match:
             left = lacking(lacking(left, statement.keys), statement.context)
         return left
 
-    @cached_property
+    @lazy
     def is_plainly_stated(self) -> bool:
         return bool(self.closest) and coverage(self.sentence.full, self.closest[0].keys) >= 0.9
 
-    @cached_property
+    @lazy
     def is_foreign(self) -> bool:
         """Whether it is in another language than all of its sources."""
         return bool(self.reading.languages) and language_of(self.sentence.text) not in self.reading.languages

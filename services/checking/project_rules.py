@@ -98,7 +98,7 @@ def _out_of_range(rule: ProjectRule, matches: Sequence[Match]) -> Iterator[Fault
     unit = next((bound.unit for bound in (high, low) if bound and bound.unit), "")
     for match in matches:
         for value in match.sentence.values:
-            clause = keys_of(match.sentence.clause(match.sentence.clause_at(value.start)))
+            clause = keys_of(match.sentence.clause_around(value.start))
             about = match.sentence.keys if unit else clause  # with no unit, only nearness tells which number is meant
             if value.kind != "number" or unit not in ("", value.unit) or coverage(read(rule.value).tokens, about) < 1:
                 continue

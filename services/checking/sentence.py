@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import groupby
 from operator import attrgetter
 
-from services.checking.text import HAN_CHARACTER, blank, fold
+from services.checking.text import HAN_CHARACTER, fold
 from services.checking.values import Value, extract
 from services.checking.words import LIGHT_WEIGHT, VALUE_MARK, words
 
@@ -34,7 +34,7 @@ class Token:
         return not keys.isdisjoint(self.keys)
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False)
 class Sentence:
     text: str
     tokens: tuple[Token, ...]
@@ -57,8 +57,16 @@ class Sentence:
         first, last = bisect_left(self.tokens, number, key=_CLAUSE), bisect_right(self.tokens, number, key=_CLAUSE)
         return list(self.tokens[first:last])
 
+    def clause_around(self, offset: int) -> list[Token]:
+        return self.clause(self.clause_at(offset))
+
     def clauses(self) -> list[list[Token]]:
         return [list(tokens) for _, tokens in groupby(self.tokens, _CLAUSE)]
+
+    def runs(self, some: Iterable[Token]) -> list[list[Token]]:
+        """These of its tokens without the light words, neighbours together."""
+        chosen = set(some)
+        return [list(run) for is_chosen, run in groupby(self.full, chosen.__contains__) if is_chosen] if chosen else []
 
     def beside(self, value: Value) -> tuple[list[Token], list[Token]]:
         """The word before a value and the word after it, within its clause. A Chinese word is two characters."""
@@ -75,7 +83,10 @@ class Sentence:
 
 
 def weight(tokens: Iterable[Token]) -> float:
-    return sum([token.weight for token in tokens])
+    total = 0.0
+    for token in tokens:  # twice as fast as `sum` on so few
+        total += token.weight
+    return total
 
 
 def coverage(tokens: Iterable[Token], keys: Set[str]) -> float:
@@ -93,6 +104,11 @@ def full(tokens: Iterable[Token]) -> list[Token]:
     return [token for token in tokens if token.weight > LIGHT_WEIGHT]
 
 
+def having(tokens: Iterable[Token], keys: Set[str]) -> list[Token]:
+    """The tokens that a text with these keys has."""
+    return [token for token in tokens if not keys.isdisjoint(token.keys)]
+
+
 def lacking(tokens: Iterable[Token], keys: Set[str]) -> list[Token]:
     """The tokens that a text with these keys does not have."""
     return [token for token in tokens if keys.isdisjoint(token.keys)]
@@ -108,7 +124,7 @@ def read(text: str) -> Sentence:
     values = extract(folded)
     tokens, negative = _tokens(folded, values)
     characters = () if folded.isascii() else HAN_CHARACTER.findall(folded)
-    keys = keys_of(tokens).union(characters, *map(_other_keys, values))
+    keys = frozenset([*[key for token in tokens for key in token.keys], *characters, *_other_keys(values)])
     return Sentence(text, tuple(tokens), tuple(full(tokens)), tuple(values), keys, frozenset(negative), weight(tokens))
 
 
@@ -116,8 +132,9 @@ def _tokens(text: str, values: Iterable[Value]) -> tuple[list[Token], set[int]]:
     """The tokens, and the numbers of the clauses that are negative."""
     # A name stays words, so that "Norvale" finds "Norvale Fittings". Any other value is one token.
     whole = {value.start: value for value in values if value.kind != "name" and value.text}
-    masked = blank(text, [value.span for value in whole.values()])
-    masked = blank(masked, [(start, start + 1) for start in whole], VALUE_MARK)
+    masked = text
+    for start, value in whole.items():
+        masked = masked[:start] + VALUE_MARK.ljust(value.end - start) + masked[value.end :]
 
     tokens: list[Token] = []
     negative: set[int] = set()
@@ -153,10 +170,11 @@ def _is_interjection(text: str, start: int, end: int) -> bool:
     return text[start:end].lower() in ("no", "不") and text.startswith((",", "，", "."), end)
 
 
-def _other_keys(value: Value) -> Iterator[str]:
-    """The less exact values that this one bears out."""
-    if value.kind == "weekday":
-        yield value.key
-    elif value.kind == "date":
-        year, month, day = value.parts
-        yield from (f"@{year}-None-None", f"@{year}-{month}-None", f"@None-{month}-None", f"@None-{month}-{day}")
+def _other_keys(values: Iterable[Value]) -> Iterator[str]:
+    """The less exact values that these bear out."""
+    for value in values:
+        if value.kind == "weekday":
+            yield value.key
+        elif value.kind == "date":
+            year, month, day = value.parts
+            yield from (f"@{year}-None-None", f"@{year}-{month}-None", f"@None-{month}-None", f"@None-{month}-{day}")

@@ -1,7 +1,7 @@
 """Where each value of a claim stands in the sources: who states it, and who states another in its place."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from services.checking.index import Index
 from services.checking.sentence import Sentence, Token, keys_of, weight
@@ -13,8 +13,7 @@ _OTHER_CLAUSE = 0.35
 _IN_STATEMENT, _IN_CONTEXT = 0.65, 0.4
 
 
-@dataclass(frozen=True, slots=True)
-class Sighting:
+class Sighting(NamedTuple):
     statement: Statement
     value: Value
     fit: float  # 1 when all that the claim says of its value is said of this one
@@ -33,8 +32,7 @@ class Sighting:
         return bool(gains) and min(gains) >= 0 and max(gains) >= 0.25 and sum(self.nearness) >= 0.8 * len(gains)
 
 
-@dataclass(frozen=True, slots=True)
-class Standing:
+class Standing(NamedTuple):
     value: Value
     holders: list[Sighting]  # best first
     rivals: list[Sighting]
@@ -46,7 +44,7 @@ class Standing:
 
 def standing(value: Value, claim: Sentence, asked: Sentence, index: Index) -> Standing:
     about = _said_of(value, claim, asked)
-    about_keys = keys_of(token for token, _ in about)
+    about_keys = keys_of([token for token, _ in about])
     holders, others = [], []
     for statement, stated in index.values_like(value):
         if value.unit == "percent" and not stated.unit and statement.is_prose:
@@ -63,7 +61,7 @@ def standing(value: Value, claim: Sentence, asked: Sentence, index: Index) -> St
 def _with_its_year(stated: Value, claimed: Value, index: Index) -> Value:
     """A source often gives the year once, and then only days."""
     if stated.kind == claimed.kind == "date" and not stated.parts[0] and f"@{claimed.parts[0]}-None-None" in index.keys:
-        return replace(stated, parts=(claimed.parts[0], *stated.parts[1:]))
+        return stated._replace(parts=(claimed.parts[0], *stated.parts[1:]))
     return stated
 
 

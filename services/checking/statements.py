@@ -9,7 +9,7 @@ from functools import lru_cache
 from services.checking import records
 from services.checking.critique import Evidence, Source, Span
 from services.checking.records import Field
-from services.checking.sentence import Sentence, keys_of, read
+from services.checking.sentence import Sentence, read
 from services.checking.text import sentences
 from services.checking.values import Value
 
@@ -22,7 +22,7 @@ _LONGEST = 1500  # characters; text with no punctuation is cut, so that a quote 
 _NOTHING: frozenset[str] = frozenset()
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)  # not frozen, for the same reason as `Token`
 class Statement:
     source: Source
     place: Evidence
@@ -41,7 +41,7 @@ class Statement:
     def keys_near(self, offset: int) -> frozenset[str]:
         """What is said of the value at this offset in particular."""
         header = next((keys for end, keys in self.columns if offset < end), _NOTHING)
-        return keys_of(self.sentence.clause(self.sentence.clause_at(offset))) | self.label | header
+        return self.label.union(header, *[token.keys for token in self.sentence.clause_around(offset)])
 
 
 def statements(source: Source, position: int) -> list[Statement]:
@@ -135,7 +135,7 @@ def _from_fields(source: Source, position: int, fields: list[Field], origin: fro
 @lru_cache(maxsize=1024)
 def _label_values(label: str) -> tuple[Value, ...]:
     # With no text, such a value can bear a claim out but is never offered as a fix.
-    return tuple(replace(value, start=0, end=0, text="") for value in read(label).values if value.kind != "name")
+    return tuple(value._replace(start=0, end=0, text="") for value in read(label).values if value.kind != "name")
 
 
 def _field_pieces(text: str, field: Field) -> Iterator[tuple[str, int, int]]:

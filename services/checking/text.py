@@ -24,12 +24,12 @@ _WIDE_THOUSANDS = re.compile("(?<=[０-９])，(?=[０-９]{3}(?![０-９]))")
 _CLOSERS = "\"'”’)）」』*"
 _TRAILING_CITATIONS = r"(?:\ ?(?:[\[【][^\]】\n]{0,12}\d[\]】]|\((?i:passages?|sources?)\ [^)\n]{1,20}\)))*"
 _SENTENCE_END = re.compile(
-    rf"""(?=[。！？.!?\n]|\s•)(?:   # the lookahead is only for speed
-      [。！？]+[{_CLOSERS}]*{_TRAILING_CITATIONS}
-    | (?<![.!?])[.!?]+[{_CLOSERS}]*{_TRAILING_CITATIONS}(?=\s+[^a-z\s]|\s*$|[{HAN}])
-    | (?<=[a-z]{{2}})[.!?](?=[A-Z][a-z]*\ )   # scraped text often loses the space
-    | \s(?=•)
-    | \n)""",
+    rf"""[。！？.!?\s](?<!\ (?!•))(?:   # the mark comes first, since a search for a set of characters is fast
+      (?<=[。！？])[。！？]*[{_CLOSERS}]*{_TRAILING_CITATIONS}
+    | (?<=[.!?])(?<![.!?].)[.!?]*[{_CLOSERS}]*{_TRAILING_CITATIONS}(?=\s+[^a-z\s]|\s*$|[{HAN}])
+    | (?<=[a-z]{{2}}[.!?])(?=[A-Z][a-z]*\ )   # scraped text often loses the space
+    | (?<=\s)(?=•)
+    | (?<=\n))""",
     re.VERBOSE,
 )
 _ABBREVIATION = re.compile(
@@ -98,9 +98,8 @@ def _continues(text: str, boundary: re.Match[str]) -> bool:
         # A hard-wrapped line: it is long, stops mid-sentence, and the next one carries on.
         line = text[text.rfind("\n", 0, at) + 1 : at].rstrip()
         return line.endswith("，") or (len(line) > 40 and line[-1] not in ".!?:|" and text[at + 1 : at + 2].islower())
-    return text[at] == "." and any(
-        found.end() == at + 1 for found in _ABBREVIATION.finditer(text, max(0, at - 7), at + 3)
-    )
+    nearby = _ABBREVIATION.finditer(text, max(0, at - 7), at + 3)
+    return text[at] == "." and at + 1 in map(re.Match.end, nearby)
 
 
 def _trimmed(text: str, start: int, end: int) -> Iterator[Span]:

@@ -13,15 +13,17 @@ VALUE_MARK = "\0"  # stands in the text for a value
 LIGHT_WEIGHT = 0.25
 _CHARACTER_WEIGHT = 0.5  # a Chinese word is about two characters
 
-_LETTER = rf"[^\W\d_{HAN}]"
+_ALPHABETIC = rf"[^\W\d_{HAN}]"
+# The leading space and the plain [a-z] are only for speed.
 _PIECE = re.compile(
     rf" ?((?:{any_of([*lexicon.PHRASES, 'not only', 'not just'])}|non-[a-z]+)\b"
-    rf"|(?:[a-z]+|{_LETTER}){_LETTER}*(?:'[a-z]{{1,2}}\b)?"  # the space and the plain letters are there for speed
+    rf"|(?:[a-z]+|{_ALPHABETIC}){_ALPHABETIC}*(?:'[a-z]{{1,2}}\b)?"
     rf"|[{HAN}]+|[,，;|():—]|\0)"
 )
 _CHINESE_WORD = re.compile(f"({any_of(lexicon.CHINESE_WORDS)})")
 # "Plan A", "size M" and A区, but not the article or the end of "U.S."
 _A_LETTER = re.compile(r"(?<!\.)(?:[DEGMST](?!\.\w)|A(?![ .\0]| ?\")|(?<=[a-z|] )A(?!\.\w))")
+_LETTERS = frozenset("adegmst")  # that are otherwise grammar
 _BREAKS = lexicon.BREAKS | {*",，;|()—", "and"}
 _GRAMMAR = lexicon.STOP | {"not only", "not just", "or"}
 _BOUNDS = {"over": "more than", "under": "less than"}
@@ -37,13 +39,13 @@ class Word(NamedTuple):
 def words(text: str) -> Iterator[tuple[int, int, Word]]:
     """Each with its start and end. Grammar is left out."""
     for match in _PIECE.finditer(text.replace("İ", "I").lower()):  # the one letter whose lower case is longer
-        piece, start = match[1], match.start(1)
+        piece = match[1]
         if not piece.isascii() and HAN_CHARACTER.match(piece):
-            yield from _chinese_words(piece, start)
-        elif len(piece) == 1 and _A_LETTER.match(text, start):
-            yield start, start + 1, _content(piece)
+            yield from _chinese_words(piece, match.start(1))
+        elif piece in _LETTERS and _A_LETTER.match(text, match.start(1)):
+            yield match.start(1), match.end(), _content(piece)
         elif word := _look_up(piece):
-            yield start, match.end(), word
+            yield match.start(1), match.end(), word
 
 
 def _chinese_words(text: str, start: int) -> Iterator[tuple[int, int, Word]]:

@@ -9,8 +9,8 @@ from services.checking.patterns import Cued
 from services.checking.sentence import coverage, read, weight
 from services.checking.text import fold, language_of
 
-_CONDITION = re.compile(
-    r"""\b(?=[ioupaesfwt])(?:   # the lookahead is only for speed
+_CONDITION = Cued(
+    r"""\b(?:
       (?:only\ (?:if|when|with|for|after)|if|unless|provided\ that|as\ long\ as|except|subject\ to)\b
         (?!\ (?:you\ (?:want|like|wish|prefer|need|have\ any)|needed|necessary|desired|possible))[^,;.]+
     | (?:for|on|to)\ (?:\w+\ ){1,2}(?:only\b|(?:over|above|under|below|of\ at\ least|of\ more\ than)\ \W?\d[^,;.]*)
@@ -18,6 +18,7 @@ _CONDITION = re.compile(
     | (?:within\ \d+\ \w+|with\ (?:an?\ )?(?:valid|original|prior|written|proof|receipt))[^,;.]*
     | with\ [\w'\ ]{0,30}(?:approval|consent|permission))""",
     re.IGNORECASE | re.VERBOSE,
+    cue="only|if |unless|provided|long as|except|subject|over |above|under |below|least|than|who |with",
 )
 _CHINESE_CONDITION = re.compile(
     r"""(?:如果|如[因遇需有]|若|除非|仅限|只有|前提是|只要)[^，；。]+
@@ -36,15 +37,17 @@ _MAYBE = re.compile(
     r"\b(?:may|might|could|possibly|sometimes|usually|typically|often|expected to|likely to|estimated)\b"
     r"|可能|或许|有时|预计|有望|酌情|通常|一般"
 )
-_SURELY = re.compile(
-    r"\b(?:definitely|certainly|guaranteed?|always|surely|for sure)\b|一定会?|肯定|必然|必定|保证", re.I
+_SURELY = Cued(
+    r"\b(?:definitely|certainly|guaranteed?|always|surely|for sure)\b|一定会?|肯定|必然|必定|保证",
+    re.IGNORECASE,
+    cue="definite|certain|guarantee|ways|sure|定|必|保证",
 )
-_WILL = re.compile(r"\bwill\b|将会|(?<![可能机社])会(?![员议])")
+_WILL = Cued(r"\bwill\b|将会|(?<![可能机社])会(?![员议])", cue="will|会")
 _GUESS = Cued(
     r"\bI(?:'d| would)? (?:guess|suppose|assume|think|believe)\b|\b(?:[Pp]robably|[Mm]aybe|[Pp]erhaps)\b"
     r"|\b(?:if I (?:recall|remember)|might be(?= \W?\d| around| about)|not (?:entirely|completely|totally) sure)"
     r"|我(?:猜|估计|觉得|印象|记得)|好像|也许|应该是|大概是|可能是|不太确定",
-    cue="I|robably|aybe|erhaps|might be| sure|我|好像|也许|是|不太",
+    cue="I|bably|ybe|haps|might be|ly sure|我|好像|也许|是|不太",
 )
 _RELATIVE = re.compile(
     r"\b(?:tomorrow|yesterday|tonight|today(?<!\Atoday)|(?:next|last|this) (?:week(?:end)?|month|year|\w+day))\b"
@@ -82,13 +85,12 @@ def overstated(match: Match) -> Iterator[Fault]:
     text = match.sentence.text
     for statement in match.closest[:1]:
         theirs, shared = statement.sentence.text, coverage(match.sentence.full, statement.keys)
-        maybe = _MAYBE.search(theirs) if shared >= 0.5 else None
-        if not maybe or _MAYBE.search(text) or _SURELY.search(theirs):
+        if shared < 0.5:
             continue
         # A plain "will" is a promise only where the claim is that very sentence.
         is_same = shared >= 0.9 and coverage(statement.sentence.full, match.sentence.keys) >= 0.8
         sure = _SURELY.search(text) or (is_same and not _WILL.search(theirs) and _WILL.search(text))
-        if sure:
+        if sure and (maybe := _MAYBE.search(theirs)) and not _MAYBE.search(text) and not _SURELY.search(theirs):
             values = {"claimed": sure.group(), "stated": maybe.group()}
             yield Fault(
                 "unverified", "overstated", values, match.claim.in_answer(sure.span()), evidence=(statement.place,)

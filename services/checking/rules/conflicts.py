@@ -50,7 +50,7 @@ def _say_the_same(holder: Sighting, rival: Sighting) -> bool:
         sentence = one.statement.sentence
         rest = [
             token
-            for token in sentence.clause(sentence.clause_at(one.value.start))
+            for token in sentence.clause_around(one.value.start)
             if token.start != one.value.start and token.is_full and not token.is_in(REVISIONS)
         ]
         if rest and coverage(rest, other.statement.keys) < 0.9:

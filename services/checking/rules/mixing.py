@@ -22,12 +22,12 @@ def exchanged_values(match: Match) -> Iterator[Fault]:
         values = [value for value in match.claim.values if value.key in statement.keys or value.kind == "name"][:6]
         for one, other in combinations(values, 2):
             between = text[one.end : other.start]
-            if not rivals(one, other) or _JOINED.fullmatch(between):
-                continue
             span, exchanged = (one.start, other.end), match.quote(other.span) + between + match.quote(one.span)
-            fixed = text[: span[0]] + exchanged + text[span[1] :]
             theirs = statement.sentence.text
-            if exchanged in theirs and copied_share([fixed], theirs) > max(0.7, copied_share([text], theirs)):
+            if exchanged not in theirs or not rivals(one, other) or _JOINED.fullmatch(between):
+                continue
+            fixed = text[: span[0]] + exchanged + text[span[1] :]
+            if copied_share([fixed], theirs) > max(0.7, copied_share([text], theirs)):
                 quoted = {"claimed": match.quote(span), "stated": exchanged}
                 yield Fault(
                     "contradicted", "exchanged", quoted, match.claim.in_answer(span), exchanged, (statement.place,)
@@ -38,11 +38,8 @@ def exchanged_values(match: Match) -> Iterator[Fault]:
 def mixed_statements(match: Match) -> Iterator[Fault]:
     """Two sources say the same of different things, and the claim takes one half of each."""
     sentence = match.sentence
-    if (
-        len({token.clause for token in sentence.full}) > 1
-        or not 2 <= weight(sentence.full) <= _SHORT
-        or match.missing_runs
-    ):
+    is_one_short_clause = 2 <= weight(sentence.full) <= _SHORT and sentence.full[0].clause == sentence.full[-1].clause
+    if not is_one_short_clause or match.missing_runs:
         return
     if any(coverage(sentence.full, s.keys) == 1 and len(_clauses(s)) == 1 for s in match.closest):
         return

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from services.checking.critique import Fault
-from services.checking.lexicon import LIGHT, SOFT_NEGATORS, opposites
+from services.checking.lexicon import LIGHT, SOFT_NEGATORS
 from services.checking.matching import Match
 from services.checking.rank import outranks
 from services.checking.sentence import Sentence, Token, coverage, keys_of, weight
@@ -17,16 +17,14 @@ _CONDITION = re.compile(r"(?:\b(?:if|unless|whether|when)\b|如果|若|除非)[^
 
 def polarity(match: Match) -> Iterator[Fault]:
     sentence = match.sentence
-    contrary = {key for token in match.words for key in opposites(token.keys[0])}
+    contrary = {key for token, keys in match.opposed.items() if not token.is_value for key in keys}
     if not sentence.negative_clauses and not any(
         (s.sentence.negative_clauses or contrary & s.keys) and len(s.keys & sentence.keys) > (len(sentence.full) > 3)
         for s in match.closest
     ):
         return
     either_way = [
-        replace(token, keys=(*token.keys, *opposites(token.keys[0])))
-        if opposites(token.keys[0]) & match.index.keys
-        else token
+        replace(token, keys=(*token.keys, *match.opposed[token])) if token in match.opposed else token
         for token in sentence.tokens
     ]
     for clause in sentence.clauses():
@@ -140,8 +138,8 @@ def _supposes(sentence: Sentence, clause: list[Token]) -> bool:
 def _direction(match: Match, clause: list[Token], statement: Statement) -> Fault | None:
     theirs = statement.sentence
     for token in clause:
-        contrary = opposites(token.keys[0])
-        for other in theirs.tokens if contrary & theirs.keys else ():
+        contrary = match.opposed.get(token, ())
+        for other in theirs.tokens if contrary else ():
             if other.keys[0] not in contrary or bool(token.negation) != bool(other.negation):
                 continue
             if _holds_its_own(match, token, clause, other, theirs):

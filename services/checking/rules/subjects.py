@@ -20,7 +20,7 @@ def misplaced_name(match: Match) -> Iterator[Fault]:
         names = theirs.names
         for name in match.sentence.names if names else ():
             label = match.sentence.beside(name)[0]
-            held = [theirs.clause(theirs.clause_at(other.start)) for other in names if other.key == name.key]
+            held = [theirs.clause_around(other.start) for other in names if other.key == name.key]
             if (
                 len(held) != 1
                 or held[0][0].is_in(keys_of(match.sentence.within(name)))

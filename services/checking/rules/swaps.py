@@ -7,7 +7,7 @@ from itertools import groupby
 from services.checking.critique import Fault, Span
 from services.checking.lexicon import ANAPHORS, opposites
 from services.checking.matching import Match
-from services.checking.sentence import Sentence, Token, coverage, keys_of, weight
+from services.checking.sentence import Sentence, Token, coverage, keys_of, lacking, weight
 from services.checking.statements import Statement
 from services.checking.text import copied_share
 from services.checking.values import are_one_name
@@ -21,18 +21,13 @@ _PRONOUN = re.compile(r"(?:It|They|This|You|We|He|She) ")
 def swapped_words(match: Match) -> Iterator[Fault]:
     tokens = list(match.sentence.full)
     for statement in match.closest[:2]:
-        gaps = _gaps(tokens, statement)
+        gaps = match.sentence.runs(lacking(match.words, statement.keys))
         if not gaps:
             return
         for gap in gaps if len(gaps) <= 2 else ():
             if fault := _swap(match, tokens, gap, statement, is_only_gap=len(gaps) == 1):
                 yield fault
                 return
-
-
-def _gaps(tokens: list[Token], statement: Statement) -> list[list[Token]]:
-    runs = groupby(tokens, lambda token: token.is_value or token.is_in(statement.keys))
-    return [list(run) for is_found, run in runs if not is_found]
 
 
 def _swap(match: Match, tokens: list[Token], gap: list[Token], statement: Statement, is_only_gap: bool) -> Fault | None:

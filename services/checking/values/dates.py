@@ -56,7 +56,8 @@ TIME_PATTERNS = [
     _pattern(r"\b(?P<h>noon|midnight)\b", cue="noon|midnight"),
 ]
 _WEEKDAY = _pattern(
-    rf"\b({any_of(_WEEKDAYS)})s?\b|(?<![\d两三四一])(?:周|星期|礼拜)([一二三四五六日天])(?!次)", cue="day|周|星期|礼拜"
+    rf"\b({any_of(_WEEKDAYS)})s?\b|(?<![\d两三四一])(?:周|星期|礼拜)([一二三四五六日天])(?!次)",
+    cue=any_of([*_WEEKDAYS, "周", "星期", "礼拜"]),
 )
 _RANGE_END = re.compile(
     r"(?: ?- ?| to |[至到~])(?P<all>(?P<d>\d\d?)(?:[日号]|(?:st|nd|rd|th)?(?=[,.;)]|$| [a-z]{2,4}\b)))"

@@ -27,8 +27,12 @@ CODE = Cued(
     cue=r"[A-Za-z_#-]\d|\.\d+\.\d|\d{11}|--",
 )
 _A_NUMBER = re.compile(r"(?:USD|CNY|RMB|EUR|GBP|JPY|HKD)\d|[Qq][1-4]$")
-_WORD = r"[A-ZÀ-Þ][A-Za-zÀ-ÿ]+(?:['-][A-Z][A-Za-zÀ-ÿ]+)*"
-_NAME = re.compile(rf"(?<![A-Za-zÀ-ÿ]){_WORD}(?: (?:& |de |van |von )?{_WORD})*|《[^》]{{1,40}}》")
+_AFTER_THE_CAPITAL = r"[A-Za-zÀ-ÿ]+(?:['-][A-Z][A-Za-zÀ-ÿ]+)*"
+# A pattern that opens with a set of characters is searched for far faster than one that opens by looking behind.
+_NAME = re.compile(
+    r"[A-ZÀ-Þ《](?:(?<=《)[^》]{1,40}》"
+    rf"|(?<!《)(?<![A-Za-zÀ-ÿ].){_AFTER_THE_CAPITAL}(?: (?:& |de |van |von )?[A-ZÀ-Þ]{_AFTER_THE_CAPITAL})*)"
+)
 _SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁沈姚卢姜崔钟谭陆汪范"
 )

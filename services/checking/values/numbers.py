@@ -3,14 +3,13 @@
 import re
 import tomllib
 from collections.abc import Iterator
-from dataclasses import replace
-from typing import Literal
+from typing import cast
 
 from services.checking.lexicon import DATA
-from services.checking.patterns import any_of
+from services.checking.patterns import Cued, any_of
 from services.checking.text import plain_words
 from services.checking.values import numerals
-from services.checking.values.value import Value
+from services.checking.values.value import Hedge, Value
 
 _UNITS = {
     spelling.replace("_", " "): (table, float(size))
@@ -36,7 +35,7 @@ _FIRST_LETTERS = (
     r"on|tw|th[ir]|fo[ur][rt]|fi[frv]|si|se[vc]|ei|ni|te|el|ze|hal|an?\ [bdfhmqtwy]|q\d|us[d$]|hk|cny|rmb|eur|gbp|jpy"
 )
 _NUMBER = re.compile(
-    rf"""(?:(?=[^a-z\ ,])|\b(?={_FIRST_LETTERS}))   # only for speed: most places can start no number
+    rf"""(?=[^a-z\ ,]|\b(?:{_FIRST_LETTERS}))   # only for speed: most places can start no number
     (?:(?P<currency>{_CURRENCY})\ ?|(?P<nth>第))?
     (?P<figure>
         (?P<share>{numerals.SHARE})
@@ -56,12 +55,14 @@ _NUMBER = re.compile(
       | [多余]?[ -]?(?P<unit>{any_of(_UNITS)}|(?<=个半)月)(?![a-z])(?P<then_half>(?<=[年天])半|\ and\ a\ half)?整?)?""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
-_DIGIT = re.compile(r"\d")
-_HEDGES: dict[Literal["about", "over", "under"], re.Pattern[str]] = {
-    "about": re.compile(r"(?:\b(?:about|around|approximately|roughly|nearly|almost|some) |~|约为?|近|大概)$", re.I),
-    "over": re.compile(r"(?:(?<!no )(?<!not )\b(?:over|more than) |(?<![不得])超过|逾)$", re.I),
-    "under": re.compile(r"(?:(?<!no )(?<!not )\b(?:under|less than) |不到|不足)$", re.I),
-}
+_DIGIT = re.compile("[0-9]")
+_HEDGE = Cued(
+    r"""(?:(?P<about>\b(?:about|around|approximately|roughly|nearly|almost|some)\ |~|约为?|近|大概)
+    | (?P<over>\b(?<!no\ )(?<!not\ )(?:over|more\ than)\ |(?<![不得])超过|逾)
+    | (?P<under>\b(?<!no\ )(?<!not\ )(?:under|less\ than)\ |不到|不足))$""",
+    re.VERBOSE | re.IGNORECASE,
+    cue="about|around|ly |most|some|over|under|than|~|约|近|大概|超过|逾|不",
+)
 _LABELLED = re.compile(r"(?:\b(?:step|option|method|point|tip)s? |步骤|方法|方案)(?:\d+(?:-|, | and | to ))*$", re.I)
 _SET_PHRASE = re.compile(r"(?<=out of )(?:5|10) stars|(?<=stars out of )(?:5|10)\b|24/7|(?<=24/)7")
 _ONE_THING = re.compile(r"(?<=[a-z] )(?<!the )(?<!no )(?<!any )(?<!this )(?<!each )one (?!of|or|that|who|another|is)\w")
@@ -96,13 +97,7 @@ def _read(text: str, match: re.Match[str]) -> Value | None:
     if unit == "discount" and amount >= 10:  # 八五折 is 8.5折
         amount /= 10
     amount += 0.5 if match["and_half"] or match["then_half"] else 0
-    before = text[max(0, match.start() - 16) : match.start()]
-    hedge = next((name for name, pattern in _HEDGES.items() if pattern.search(before)), None)
-    if text.startswith(("多", "余"), match.end("figure")):
-        hedge = "over"
-    elif text.startswith("左右", end):
-        hedge = "about"
-    in_words = not any(character.isdigit() for character in match["figure"])
+    in_words = not _DIGIT.search(match["figure"])
     loose = unit in ("", "ordinal") and (
         (in_words and amount <= 10 and not _QUARTER.match(text, end))
         or _is_a_label(text, match.start())
@@ -110,7 +105,7 @@ def _read(text: str, match: re.Match[str]) -> Value | None:
     )
     return Value(
         "number", match.start(), end, text[match.start() : end], f"#{amount:.12g}", amount, unit, size, step,
-        match.span("figure"), hedge or "", loose=loose,
+        match.span("figure"), _hedge(match, end), loose=loose,
     )  # fmt: skip
 
 
@@ -118,6 +113,16 @@ def _share(match: re.Match[str]) -> Value:
     """ "A third" and 三成 are percentages, and round ones."""
     percent, span = numerals.share(match["share"]), match.span("share")
     return Value("number", *span, match["share"], f"#{percent:.12g}", percent, "percent", step=1, hedge="about")
+
+
+def _hedge(match: re.Match[str], end: int) -> Hedge:
+    text = match.string
+    if text.startswith(("多", "余"), match.end("figure")):
+        return "over"
+    if text.startswith("左右", end):
+        return "about"
+    before = _HEDGE.search(text[max(0, match.start() - 16) : match.start()])
+    return cast(Hedge, before.lastgroup) if before else ""
 
 
 def _is_a_label(text: str, start: int) -> bool:
@@ -152,8 +157,8 @@ def _as_range_start(low: Value, high: Value) -> Value:
     """In "3 to 5 days" and "$2-3 million" the unit and the scale are written once, for both."""
     if high.step >= 1000 > low.amount and low.amount < float(re.sub(r"[^\d.]", "", high.text) or 0):
         scale = 10 ** (len(f"{high.amount:.0f}") - len(re.sub(r"\D", "", high.text.partition(".")[0])))
-        low = replace(low, amount=low.amount * scale, key=f"#{low.amount * scale:.12g}")
-    return replace(low, unit=high.unit, size=high.size, loose=False) if high.unit and not low.unit else low
+        low = low._replace(amount=low.amount * scale, key=f"#{low.amount * scale:.12g}")
+    return low._replace(unit=high.unit, size=high.size, loose=False) if high.unit and not low.unit else low
 
 
 def _is_turn_of_phrase(text: str, value: Value) -> bool:

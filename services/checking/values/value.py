@@ -1,15 +1,14 @@
 """A typed value found in text, and when two of them say the same."""
 
-from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from services.checking.critique import Span
 
 ValueKind = Literal["number", "date", "time", "weekday", "identifier", "name"]
+Hedge = Literal["", "about", "over", "under"]
 
 
-@dataclass(frozen=True, slots=True)
-class Value:
+class Value(NamedTuple):
     kind: ValueKind
     start: int
     end: int
@@ -20,7 +19,7 @@ class Value:
     size: float = 1.0  # of the unit, within its table
     step: float = 0.0  # the last place that was written: 100,000 for "1.5 million"
     figure: Span | None = None  # the number without its unit
-    hedge: Literal["", "about", "over", "under"] = ""
+    hedge: Hedge = ""
     parts: tuple[int | None, ...] = ()  # year, month and day
     part_spans: tuple[Span | None, ...] = ()
     loose: bool = False  # may be no more than a turn of phrase ("two ways"), so its absence proves nothing

@@ -15,3 +15,8 @@ def check():
         return explain.check_json("id", draft, checking.check(draft, gate), language)
 
     return run
+
+
+@pytest.fixture(autouse=True)
+def home():
+    """The checker stores nothing, and making a data folder for each case takes far longer than checking it."""
