@@ -19,6 +19,8 @@ def back_up(path: Path) -> None:
     """It may run while Proofdesk serves."""
     if path.exists():
         raise ProofdeskError("file_exists", path=path)
+    if not path.parent.is_dir():
+        raise ProofdeskError("not_a_folder", path=path.parent)
     with projects.database_errors():
         engine.save(engine.engine(), path)
 
