@@ -6,13 +6,15 @@ They are apart from the services' own types, which may change while these may no
 import datetime as dt
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
 from services.checking.critique import Grade, Route, Verdict
 from services.lessons import Cause, Wording
 from services.webhooks import TOPICS, Topic
 
 Id = Annotated[int, Field(ge=1, le=2**31 - 1)]
+Time = Annotated[dt.datetime, AfterValidator(lambda moment: moment.replace(microsecond=0))]
+Risk = Annotated[float, AfterValidator(lambda risk: round(risk, 6))]
 
 
 class Evidence(BaseModel):
@@ -58,7 +60,7 @@ class Item(BaseModel):
     state: str = Field(description="pending, in_review, waiting_for_evidence, approved, rejected or withdrawn")
     route: Route | None = Field(description="Null while the item is pending, or hidden from the caller")
     reasons: list[str]
-    risk: float | None
+    risk: Risk | None
     scorecard: dict[str, float | None]
     findings: list[Finding]
     rulings: list[Ruling]
@@ -91,10 +93,10 @@ class Listed(BaseModel):
     id: str
     state: str
     route: Route | None
-    risk: float | None
+    risk: Risk | None
     question: str = Field(description="Its first 300 characters, as for the answer")
     answer: str
-    created_at: dt.datetime
+    created_at: Time
 
 
 class Page(BaseModel):
@@ -132,7 +134,7 @@ class Document(BaseModel):
     version: str | None
     grade: Grade
     status: Literal["current", "superseded"]
-    added_at: dt.datetime
+    added_at: Time
 
 
 class Documents(BaseModel):
@@ -166,7 +168,7 @@ class Lesson(BaseModel):
     about: list[str] = Field(description="The questions and claims that it came from")
     status: Literal["active", "proposed", "retired"]
     created_by: str
-    created_at: dt.datetime
+    created_at: Time
 
 
 class Lessons(BaseModel):

@@ -17,7 +17,7 @@ MOST_ROW_CHARACTERS = 20_000_000
 MOST_NESTING = 32
 UNDECODED = re.compile("[\udc80-\udcff]")  # what a byte that is not of the encoding becomes
 
-_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+_SURROGATE = re.compile("[\ud800-\udfff]")
 _SAMPLE_BYTES = 1 << 20
 _BYTE_ORDER_MARKS = {
     codecs.BOM_UTF8: "utf-8-sig",
@@ -75,7 +75,9 @@ def storable(value: Any, depth: int = 0) -> Any:
     """Without what a database cannot hold: NUL, half an emoji, and the NaN that pandas writes for a blank."""
     if depth > MOST_NESTING:
         raise ProofdeskError("row_too_deep", limit=MOST_NESTING)
-    if isinstance(value, str) and _UNSTORABLE.search(value):
+    if isinstance(value, str):
+        if "\0" not in value and (value.isascii() or not _SURROGATE.search(value)):
+            return value
         return value.replace("\0", "\ufffd").encode("utf-16", "surrogatepass").decode("utf-16", "replace")
     if isinstance(value, dict):
         return {storable(key): storable(inner, depth + 1) for key, inner in value.items()}

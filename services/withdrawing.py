@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from sqlalchemy import Exists, exists
-from sqlmodel import col, delete, func, select
+from sqlmodel import col, delete, func, select, update
 from sqlmodel.sql.expression import SelectOfScalar
 
 from db import tables
@@ -73,8 +73,8 @@ def withdraw(actor: Actor, project: str, import_id: int) -> None:
 def queue_spot_checks(actor: Actor, project: str, import_id: int) -> None:
     """They count as wrong until they are ruled, so ops may want them ruled. Their rulings only measure."""
     with projects.writing(actor, project, "lead") as work:
-        for task in work.session.exec(_set_aside(_import(work, import_id).id)).all():
-            task.is_open = True
+        aside = _set_aside(_import(work, import_id).id).with_only_columns(col(tables.Task.id)).correlate(None)
+        work.session.exec(update(tables.Task).where(col(tables.Task.id).in_(aside)).values(is_open=True))
         events.record(work, "spot_checks_queued", None, file_import=import_id)
 
 

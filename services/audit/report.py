@@ -1,6 +1,5 @@
 """An item's audit report. Each version is the one before with what happened next, and never changes."""
 
-import datetime as dt
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
@@ -14,6 +13,7 @@ from services.accounts import Actor
 from services.checking.scorecard import out_of_ten
 from services.errors import Conflict, NotFound
 from services.projects import Work
+from services.times import stamp
 from services.wording import translate
 
 _TEMPLATE = Path(__file__).with_name("report.html")
@@ -47,12 +47,12 @@ def report(
             "project": project,
             "id": item.external_id,
             "version": version,
-            "as_of": _time(log[-1].created_at),
+            "as_of": stamp(log[-1].created_at),
             "state": state,
             "drafts": [_draft(work, id, number, log, language) for number, id in enumerate(ids, 1)],
             "rulings": [_ruling(work, e.data["ruling"], ids, undone) for e in log if e.kind == "ruled"],
             "log": [
-                {"number": e.number, "at": _time(e.created_at), "actor": e.actor, "kind": e.kind, "hash": e.hash}
+                {"number": e.number, "at": stamp(e.created_at), "actor": e.actor, "kind": e.kind, "hash": e.hash}
                 for e in log
             ],
         }
@@ -103,7 +103,7 @@ def _draft(work: Work, draft_id: int, number: int, log: Sequence[tables.Event], 
     return {
         "number": number,
         **_named(row, "origin question answer model author"),
-        "stored_at": _time(row.stored_at),
+        "stored_at": stamp(row.stored_at),
         "checks": [_check(work, id, language) for id in check_ids],
     }
 
@@ -117,7 +117,7 @@ def _check(work: Work, check_id: int, language: str) -> dict[str, Any]:
         for source, fingerprint in zip(draft.sources, row.source_fingerprints, strict=True)
     ]
     return {
-        "at": _time(row.created_at),
+        "at": stamp(row.created_at),
         **_named(row, "purpose route checker model prompt_hash engine_version risk_model_version policy_version"),
         **{name: result[name] for name in ("reasons", "risk", "scorecard", "findings")},
         "sources": sources,
@@ -129,7 +129,7 @@ def _ruling(work: Work, ruling_id: int, draft_ids: list[int], undone: set[int]) 
     task = work.session.get_one(tables.Task, row.task_id)
     citations = work.session.exec(select(tables.CitationCheck).where(tables.CitationCheck.ruling_id == row.id))
     return {
-        "at": _time(row.created_at),
+        "at": stamp(row.created_at),
         "draft": draft_ids.index(task.draft_id) + 1,
         "task": task.kind,
         **_named(row, "reviewer decision manner cause note caveat overruled missed seconds"),
@@ -142,7 +142,3 @@ def _ruling(work: Work, ruling_id: int, draft_ids: list[int], undone: set[int]) 
 def _named(row: object, columns: str) -> dict[str, Any]:
     """Each is named here, so that a change to a table does not change the report."""
     return {name: getattr(row, name) for name in columns.split()}
-
-
-def _time(moment: dt.datetime) -> str:
-    return moment.astimezone(dt.UTC).strftime("%Y-%m-%dT%H:%M:%SZ")

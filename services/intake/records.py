@@ -28,7 +28,7 @@ class Record:
 def unreadable(text: str) -> ProofdeskError | None:
     if len(text) > decoding.MOST_ROW_CHARACTERS:
         return ProofdeskError("row_too_long", limit=decoding.MOST_ROW_CHARACTERS)
-    return ProofdeskError("row_encoding") if decoding.UNDECODED.search(text) else None
+    return ProofdeskError("row_encoding") if not text.isascii() and decoding.UNDECODED.search(text) else None
 
 
 def structured(value: Any) -> Any:

@@ -162,6 +162,25 @@ class Submission(_Shape):
         return Draft(self.question, self.answer, self.sources, self.risk_tier or "medium", tuple(self.samples))
 
 
+def as_context(source: Source, number: int) -> str | dict[str, Any]:
+    """The context at this position that would give the source again."""
+    about = {
+        "source": None if source.name == str(number) else source.name,
+        "page": source.page,
+        "date": source.date and str(source.date),
+        "version": source.version,
+        "grade": source.grade,
+        "status": source.status,
+    }
+    given = {name: value for name, value in about.items() if value is not None}
+    return given | {"text": source.passage} if given else source.passage
+
+
+def as_tool_call(source: Source) -> dict[str, Any]:
+    outcome = {"tool_result": {"result": source.text}, "tool_error": {"error": source.text}}.get(source.kind, {})
+    return {"name": source.name, "arguments": source.arguments} | outcome
+
+
 def tags_of(metadata: dict[str, Any]) -> list[str]:
     """From `tags` in the metadata: a list, or one string with commas."""
     given = metadata.get("tags") or metadata.get("tag") or []

@@ -10,8 +10,9 @@ from sqlmodel import col, select
 from db import tables
 from services import checks, policy, projects
 from services.accounts import Actor
-from services.checking import Draft, ProjectRule, Source, project_rules
+from services.checking import Draft, ProjectRule, project_rules
 from services.errors import ProofdeskError
+from services.intake.submission import as_context, as_tool_call
 from services.projects import Work
 
 _PAGE = 200
@@ -60,13 +61,13 @@ def regression_set(actor: Actor, project: str) -> Iterator[dict[str, Any]]:
     """Submissions with `gold`. Each carries its own sources, so the set needs no library."""
     with projects.reading(actor, project) as work:
         for row in _labelled(work):
-            draft = row.draft
+            draft, documents = row.draft, [source for source in row.draft.sources if source.is_document]
             yield {
                 "id": f"{row.item_id}#{row.draft_id}",
                 "question": draft.question,
                 "answer": draft.answer,
-                "contexts": [_context(source) for source in draft.sources if source.is_document],
-                "tool_calls": [_call(source) for source in draft.sources if source.kind.startswith("tool")],
+                "contexts": [as_context(source, number) for number, source in enumerate(documents, 1)],
+                "tool_calls": [as_tool_call(source) for source in draft.sources if source.kind.startswith("tool")],
                 "history": list(row.turns),
                 "risk_tier": draft.tier,
                 "gold": {"wrong": row.is_wrong, "spans": list(row.spans), "cause": row.cause, "group": row.item_id},
@@ -101,14 +102,3 @@ def _labelled(work: Work) -> Iterator[Labelled]:
                 yield Labelled(item_id, check.draft_id, draft, is_wrong, ruling.cause, tuple(ruling.missed), turns)
             seen.add(check.draft_id)
         rows = work.session.exec(query.where(tables.Ruling.id < rows[-1][0].id).limit(_PAGE)).all()
-
-
-def _context(source: Source) -> dict[str, Any]:
-    described = {name: getattr(source, name) for name in ("page", "version", "grade", "status")}
-    described["date"] = source.date and source.date.isoformat()
-    return {"source": source.name, "text": source.passage} | {k: v for k, v in described.items() if v is not None}
-
-
-def _call(source: Source) -> dict[str, Any]:
-    outcome = {"tool_result": {"result": source.text}, "tool_error": {"error": source.text}}
-    return {"name": source.name, "arguments": source.arguments} | outcome.get(source.kind, {})

@@ -7,7 +7,7 @@ from sqlmodel import select
 
 from db import tables
 from services.projects import Work
-from services.reports.export.selection import stamp
+from services.times import stamp
 
 Topic = Literal["ruling", "withdrawal", "evidence_request", "alert"]
 

@@ -1,9 +1,11 @@
+import datetime as dt
 import json
 import math
 import threading
 
 import pytest
 
+from db import tables
 from services import llm, projects
 from services.errors import ProofdeskError
 from services.llm import wire
@@ -147,6 +149,16 @@ def test_calls_side_by_side_never_pass_the_cap(model):
     causes = llm.side_by_side(lambda number: cause(asking, str(number)), range(16), 16)
     assert (causes.count(None), causes.count("spending_cap"), len(model.requests)) == (4, 12, 4)
     assert asking.ledger.spent().cost <= 0.005
+
+
+def test_the_spending_is_of_one_project_and_one_month(ann):
+    def spend(project):
+        llm.InProject(project).record(llm.Call("default", "m", "critic", "", "ok", 1, 2, cost=0.5), None)
+        return llm.this_month(ann, "default").cost
+
+    assert [spend(project) for project in ("other", "default", "other", "default")] == [0, 0.5, 0.5, 1]
+    with tables.clock_at(tables.now() + dt.timedelta(days=32)):
+        assert llm.this_month(ann, "default").cost == 0
 
 
 def test_without_an_address_nothing_is_sent_anywhere(monkeypatch):
