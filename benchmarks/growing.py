@@ -13,6 +13,8 @@ from services.reports.rollups import SUMS
 
 _TABLES = "item item_tag draft attachment draft_check lot task ruling citation_check counted slice_member event"
 _SERIALS = ("id", "item_id", "draft_id", "check_id", "task_id", "ruling_id", "correction_id", "turn", "number")
+_PLACE = ("draft_id", "check_id", "ruling_id")
+_IDS_WITHIN = {"data": ("draft", "check", "task", "ruling"), "before": _PLACE, "after": _PLACE}
 _STRIDE = 1_000_000  # between the serial numbers of two copies
 _MOST_COPIES = 100
 _SLOTS_APART = 28 * slicing.SLOTS_A_DAY // _MOST_COPIES
@@ -52,6 +54,9 @@ def _copied(column: Column[object], copy: int) -> str:
         return f"datetime({name}, '-{slots * slicing.SLOT_SECONDS} seconds') || '.000000'"
     if column.name in _SERIALS:
         return f"{name} + {copy * _STRIDE}"
+    if column.name in _IDS_WITHIN:
+        moved = (f"'$.{key}', json_extract({name}, '$.{key}') + {copy * _STRIDE}" for key in _IDS_WITHIN[column.name])
+        return f"json_replace({name}, {', '.join(moved)})"
     if column.name in ("external_id", "fingerprint", "batch"):
         return f"{name} || '-{copy}'"
     earlier = {"slot": slots, "priority": slots * slicing.SLOT_SECONDS / 3600}

@@ -1,10 +1,11 @@
 """Every item of a project: filtered, searched, sorted and paged in SQL."""
 
 import datetime as dt
+import operator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from sqlalchemy import ColumnElement, ScalarSelect, case, exists, or_, true
+from sqlalchemy import ColumnElement, ScalarSelect, asc, case, desc, exists, true, tuple_
 from sqlalchemy.orm import aliased
 from sqlmodel import col, func, select
 from sqlmodel.sql.expression import SelectOfScalar
@@ -97,20 +98,17 @@ class Page:
 
 
 def page(actor: Actor, project: str, narrowed: Filter, order: str = "newest", after: Cursor | None = None) -> Page:
-    name, descending = ORDERS[order]
-    column, id = getattr(tables.Item, name), col(tables.Item.id)
+    name, _ = ORDERS[order]
     hides = bool(
         narrowed.route or name == "risk" or any(slicing.parts(s)[0] in slicing.BY_RULING for s in narrowed.slices)
     )
     with projects.reading(actor, project) as work:
         listed, matching, is_counted = _matching(work, narrowed, hides)
-        # The ids alone first. Otherwise every draft would be fetched before a sort that has no index.
-        sort = (column.desc().nulls_last(), id.desc()) if descending else (column.asc().nulls_last(), id)
-        following = listed.where(_follows(column, descending, after)) if after else listed
-        ids = work.session.exec(following.order_by(*sort).limit(PAGE_SIZE + 1)).all()
+        ids = _following(work, listed, order, after)
         is_blind, state, draft_id = _as_shown(actor)
         whole = select(tables.Item, tables.Draft, state, is_blind).join(tables.Draft, col(tables.Draft.id) == draft_id)
-        shown = work.session.exec(whole.where(id.in_(ids[:PAGE_SIZE])).order_by(*sort)).all()
+        rows = work.session.exec(whole.where(col(tables.Item.id).in_(ids[:PAGE_SIZE])))
+        shown = sorted(rows, key=lambda row: ids.index(row[0].id))
     cursor = (getattr(shown[-1][0], name), shown[-1][0].id) if len(ids) > PAGE_SIZE else None
     return Page([_row(*row) for row in shown], matching, is_counted, cursor, hides)
 
@@ -122,7 +120,8 @@ def _matching(work: Work, narrowed: Filter, hides: bool) -> tuple[SelectOfScalar
     if narrowed == Filter() and not hides:
         count = work.count(every) - work.count(every.where(own_state == "withdrawn"))  # from indexes alone
         return every.where(own_state != "withdrawn"), count, True
-    if (named := searching.among_few(work, narrowed.search)) is not None or narrowed.slices or narrowed.written:
+    named = searching.among_few(work, narrowed.search)
+    if is_named := named is not None or narrowed.slices or narrowed.written:
         # Another index names them. The sum keeps the database from walking the project's to find them.
         every = select(tables.Item.id).where(project_id + 0 == work.project_id, true() if named is None else named)
     is_blind, state, _ = _as_shown(work.actor)
@@ -136,7 +135,9 @@ def _matching(work: Work, narrowed: Filter, hides: bool) -> tuple[SelectOfScalar
     if narrowed.state not in (None, "in_review"):
         conditions.append(own_state == narrowed.state)  # implied, but this lets the database use its index
     most = MOST_COUNTED // 10 if narrowed.search.strip() and named is None else MOST_COUNTED  # each is a text to read
-    ids = work.session.exec(every.where(*conditions).limit(most + 1)).all()
+    # Left to choose, the database may walk an index that has it fetch the items in no order.
+    by_time = () if is_named or narrowed.state not in (None, "in_review") else (col(tables.Item.created_at).desc(),)
+    ids = work.session.exec(every.where(*conditions).order_by(*by_time).limit(most + 1)).all()
     if len(ids) > most:
         return every.where(*conditions), most, False
     return select(tables.Item.id).where(col(tables.Item.id).in_(ids)), len(ids), True
@@ -164,12 +165,23 @@ def _as_shown(actor: Actor) -> tuple[ColumnElement[bool], ColumnElement[str], Co
     return ruled_once.is_not(None) | current.is_not(None), state, func.coalesce(ruled_once, tables.Item.draft_id)
 
 
-def _follows(column: ColumnElement[Any], descending: bool, cursor: Cursor) -> ColumnElement[bool]:
-    value, last_id = cursor
-    later_id = col(tables.Item.id) < last_id if descending else col(tables.Item.id) > last_id
-    if value is None:
-        return column.is_(None) & later_id
-    return or_(column < value if descending else column > value, (column == value) & later_id, column.is_(None))
+def _following(work: Work, listed: SelectOfScalar[int], order: str, after: Cursor | None) -> list[int]:
+    """One more than a page. Those with no value come last, and are asked for apart so that an index serves both."""
+    name, descending = ORDERS[order]
+    column, id = getattr(tables.Item, name), col(tables.Item.id)
+    follows, direction = (operator.lt, desc) if descending else (operator.gt, asc)
+    valued = listed.where(column.is_not(None)).order_by(direction(column), direction(id))
+    blank = listed.where(column.is_(None)).order_by(direction(id))
+    if not after:
+        parts = [valued, blank]
+    elif after[0] is None:
+        parts = [blank.where(follows(id, after[1]))]
+    else:
+        parts = [valued.where(follows(tuple_(column, id), after)), blank]
+    ids: list[int] = []
+    for part in parts:
+        ids += work.session.exec(part.limit(PAGE_SIZE + 1 - len(ids))) if len(ids) <= PAGE_SIZE else ()
+    return ids
 
 
 def _row(item: tables.Item, draft: tables.Draft, state: str, is_blind: bool) -> Row:

@@ -24,6 +24,7 @@ def add(work: Work, item: tables.Item, kind: Kind, **fields: Any) -> tables.Task
     risk = (1.0 if item.risk is None else item.risk) + (_HIGH_TIER_RISK if item.tier == "high" else 0)
     priority = tables.now().timestamp() / 3600 - risk * _HOURS_AHEAD
     usual: dict[str, Any] = {"draft_id": item.draft_id, "check_id": item.check_id, "priority": priority}
+    usual |= {"language": item.language, "tier": item.tier}
     task = tables.Task(project_id=work.project_id, item_id=item.id, kind=kind, **usual | fields)
     work.session.add(task)
     return task

@@ -8,6 +8,8 @@ from sqlmodel import Field, SQLModel
 
 from db.tables.base import Numbered, now
 
+_SCORES = ("total", "evidence_density", "revision_restraint", "traceability_precision", "logical_closure")
+
 
 class Item(Numbered, table=True):
     """Repeats what lists filter and sort by, so that they need no join to find their page."""
@@ -15,9 +17,10 @@ class Item(Numbered, table=True):
     __table_args__ = (
         UniqueConstraint("project_id", "external_id"),
         Index(None, "project_id", "state", "id"),
-        Index(None, "project_id", "created_at", "id"),
-        Index(None, "project_id", "risk", "id"),
-        Index(None, "project_id", "total", "id"),
+        # The columns after the id let a filter that few items meet be tested without fetching each.
+        Index("ix_item_by_time", "project_id", "created_at", "id", "state", "route", "language", "tier"),
+        Index("ix_item_by_risk", "project_id", "risk", "id", "state", "route"),
+        *(Index(f"ix_item_by_{name}", "project_id", name, "id") for name in _SCORES),
     )
 
     project_id: int = Field(foreign_key="project.id")

@@ -11,7 +11,7 @@ from db.tables.base import Numbered, now
 
 class Task(Numbered, table=True):
     __table_args__ = (
-        Index(None, "project_id", "is_open", "priority", "id"),
+        Index("ix_task_by_priority", "project_id", "is_open", "priority", "id", "language", "tier"),
         Index(None, "project_id", "is_open", "turn"),
         Index(None, "assigned_to", "project_id", "is_open", "priority"),
         Index(None, "project_id", "is_open", "created_at"),
@@ -29,6 +29,9 @@ class Task(Numbered, table=True):
     draft_id: int = Field(foreign_key="draft.id", index=True)
     check_id: int = Field(foreign_key="draft_check.id")
     kind: str
+    # Its item's when it opened, so that a narrowed queue is searched in the index alone.
+    language: str
+    tier: str
     opened_by: str | None = None  # a person who sent the item back to review
     # A spot check has a turn, and any other task a priority. The lowest comes first.
     priority: float | None = None

@@ -1,6 +1,7 @@
 """Which tasks a reviewer may be given, in SQL. The statements are kept: building one costs more than running it."""
 
 import datetime as dt
+from dataclasses import replace
 from functools import lru_cache
 from typing import Literal
 
@@ -77,7 +78,9 @@ def _allowed(actor: Actor) -> Tasks:
 
 
 def _under(narrowed: Filter, tasks: Tasks) -> Tasks:
-    return tasks.join(tables.Item).where(tables.Item.state != "pending", *narrowed.conditions())
+    own = {name: value for name in ("language", "tier") if (value := getattr(narrowed, name))}
+    others = replace(narrowed, language=None, tier=None).conditions()
+    return tasks.filter_by(**own).join(tables.Item).where(tables.Item.state != "pending", *others)
 
 
 def _is_not_anothers(actor: Actor) -> ColumnElement[bool]:

@@ -206,12 +206,18 @@ def upgrade() -> None:
         sa.UniqueConstraint("project_id", "external_id", name=op.f("uq_item_project_id_external_id")),
     )
     with op.batch_alter_table("item", schema=None) as batch_op:
+        batch_op.create_index("ix_item_by_evidence_density", ["project_id", "evidence_density", "id"], unique=False)
+        batch_op.create_index("ix_item_by_logical_closure", ["project_id", "logical_closure", "id"], unique=False)
+        batch_op.create_index("ix_item_by_revision_restraint", ["project_id", "revision_restraint", "id"], unique=False)
+        batch_op.create_index("ix_item_by_risk", ["project_id", "risk", "id", "state", "route"], unique=False)
         batch_op.create_index(
-            batch_op.f("ix_item_project_id_created_at_id"), ["project_id", "created_at", "id"], unique=False
+            "ix_item_by_time", ["project_id", "created_at", "id", "state", "route", "language", "tier"], unique=False
         )
-        batch_op.create_index(batch_op.f("ix_item_project_id_risk_id"), ["project_id", "risk", "id"], unique=False)
+        batch_op.create_index("ix_item_by_total", ["project_id", "total", "id"], unique=False)
+        batch_op.create_index(
+            "ix_item_by_traceability_precision", ["project_id", "traceability_precision", "id"], unique=False
+        )
         batch_op.create_index(batch_op.f("ix_item_project_id_state_id"), ["project_id", "state", "id"], unique=False)
-        batch_op.create_index(batch_op.f("ix_item_project_id_total_id"), ["project_id", "total", "id"], unique=False)
 
     op.create_table(
         "lesson",
@@ -609,6 +615,8 @@ def upgrade() -> None:
         sa.Column("draft_id", sa.Integer(), nullable=False),
         sa.Column("check_id", sa.Integer(), nullable=False),
         sa.Column("kind", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.Column("language", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
+        sa.Column("tier", sqlmodel.sql.sqltypes.AutoString(), nullable=False),
         sa.Column("opened_by", sqlmodel.sql.sqltypes.AutoString(), nullable=True),
         sa.Column("priority", sa.Float(), nullable=True),
         sa.Column("turn", sa.Integer(), nullable=True),
@@ -636,19 +644,18 @@ def upgrade() -> None:
         batch_op.create_index(
             "ix_task_blind",
             ["item_id"],
+            unique=False,
             sqlite_where=sa.text("is_open = 1 AND is_blind = 1"),
             postgresql_where=sa.text("is_open AND is_blind"),
+        )
+        batch_op.create_index(
+            "ix_task_by_priority", ["project_id", "is_open", "priority", "id", "language", "tier"], unique=False
         )
         batch_op.create_index(batch_op.f("ix_task_draft_id"), ["draft_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_task_item_id"), ["item_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_task_leased_by"), ["leased_by"], unique=False)
         batch_op.create_index(
             batch_op.f("ix_task_project_id_is_open_created_at"), ["project_id", "is_open", "created_at"], unique=False
-        )
-        batch_op.create_index(
-            batch_op.f("ix_task_project_id_is_open_priority_id"),
-            ["project_id", "is_open", "priority", "id"],
-            unique=False,
         )
         batch_op.create_index(
             batch_op.f("ix_task_project_id_is_open_turn"), ["project_id", "is_open", "turn"], unique=False

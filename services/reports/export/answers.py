@@ -44,23 +44,21 @@ class Approved:
 
 
 def query(work: Work, selection: Selection, after_event: int) -> Any:
-    found = (
-        select(_ITEM, _CHECK, _RULING, _DRAFT)
-        .select_from(tables.Item)
-        .join(tables.Check, col(tables.Check.id) == tables.Item.check_id)
-        .join(tables.Draft, col(tables.Draft.id) == tables.Item.draft_id)
-        .outerjoin(tables.Ruling, col(tables.Ruling.id) == tables.Item.ruling_id)
-        .where(tables.Item.project_id == work.project_id, tables.Item.state == "approved")
-        .where(*selection.within(func.coalesce(tables.Ruling.created_at, tables.Check.created_at)))
-    )
+    """It joins nothing, so that counting a million is quick."""
+
+    def time_of(table: Any, id: object) -> Any:
+        return select(table.created_at).where(table.id == id).correlate(tables.Item).scalar_subquery()
+
+    at = func.coalesce(time_of(tables.Ruling, tables.Item.ruling_id), time_of(tables.Check, tables.Item.check_id))
+    found = select(tables.Item.id).filter_by(project_id=work.project_id, state="approved").where(*selection.within(at))
     if selection.by_people:
         found = found.where(col(tables.Item.ruling_id).is_not(None))
     if selection.format == "dpo":
         # An answer that a person wrote for a bare question has no draft to be preferred to.
-        before = aliased(tables.Draft)
-        is_draft = (col(before.origin) != "corrected") & (col(before.answer) != "")
-        has_draft = exists().where(col(before.item_id) == tables.Item.id, is_draft)
-        found = found.where(tables.Draft.origin == "corrected", has_draft)
+        draft = aliased(tables.Draft)
+        is_draft = (col(draft.origin) != "corrected") & (col(draft.answer) != "")
+        is_corrected = exists().where(col(draft.id) == tables.Item.draft_id, col(draft.origin) == "corrected")
+        found = found.where(is_corrected, exists().where(col(draft.item_id) == tables.Item.id, is_draft))
     if after_event:
         found = found.where(
             exists().where(
@@ -74,7 +72,15 @@ def query(work: Work, selection: Selection, after_event: int) -> Any:
 
 def approved(work: Work, selection: Selection, after_event: int) -> Iterator[Approved]:
     """In the order of their intake."""
-    for rows in pages(work, query(work, selection, after_event), tables.Item.id):
+    whole = (
+        select(_ITEM, _CHECK, _RULING, _DRAFT)
+        .select_from(tables.Item)
+        .join(tables.Check, col(tables.Check.id) == tables.Item.check_id)
+        .join(tables.Draft, col(tables.Draft.id) == tables.Item.draft_id)
+        .outerjoin(tables.Ruling, col(tables.Ruling.id) == tables.Item.ruling_id)
+        .where(query(work, selection, after_event).whereclause)
+    )
+    for rows in pages(work, whole, tables.Item.id):
         loaded = checks.load(work.session, [check for _, check, _, _ in rows])
         originals = _originals(work, [draft for *_, draft in rows if draft.origin == "corrected"])
         for item, check, ruling, draft in rows:
