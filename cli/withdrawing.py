@@ -23,4 +23,7 @@ def withdraw(arguments: argparse.Namespace) -> int:
     while pipeline.check_batch(actor, arguments.project):  # the items that went back to an earlier draft
         pass
     say(translate("imports.withdrawn", actor=actor.name))
+    for each in withdrawing.imports(actor, arguments.project, _MOST_LISTED):
+        if each.id == arguments.id and each.unruled_spot_checks:
+            say(translate("imports.spot_checks", count=each.unruled_spot_checks))
     return cli.DONE
