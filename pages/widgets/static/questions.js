@@ -70,7 +70,7 @@ export class Questions {
     const { data, work, view } = this.desk
     const claims = data.draft.findings.filter((finding) => finding.span)
     const isMarked = ({ span }) => work.missed.some(([start, end]) => start < span[1] && span[0] < end)
-    const isChanged = ({ span }) => this.desk.isCorrected() && !work.text.includes(this.textOf(span))
+    const isChanged = ({ span }) => this.desk.correction.isMade() && !work.text.includes(this.textOf(span))
     return claims.find(isMarked) ?? claims.find(isChanged) ?? data.draft.findings[view.selected]
   }
 
@@ -107,6 +107,7 @@ export class Questions {
       })
       this.keys = Object.fromEntries(all.map(({ name, act }) => [name, act]))
       for (const [key, meant] of Object.entries(synonyms)) this.keys[key] = this.keys[meant]
+      this.node.ariaLabel = title
       fill(this.node, el("b", { role: "status" }, title), form?.node, el("div.buttons", {}, all.map(({ button }) => button)))
       root.classList.add("asking")
       root.focus({ preventScroll: true })

@@ -6,7 +6,7 @@ import { changes, critique, inOrder, markedDraft, scores } from "./panes.js"
 
 export class View {
   constructor(root) {
-    const pane = () => ({ head: el("h2"), body: el("div.body", { tabindex: 0 }) })
+    const pane = () => ({ head: el("h2"), body: el("div.body", { tabindex: 0, role: "group" }) })
     this.panes = { draft: pane(), critique: pane(), evidence: pane() }
     this.why = el("div.why")
     this.question = el("div.question")
@@ -31,6 +31,7 @@ export class View {
 
   draw(draft, words, marks, act) {
     Object.assign(this, { draft, words, marks, act })
+    for (const [name, { body }] of Object.entries(this.panes)) body.ariaLabel = words[name]
     const [first, ...more] = draft.reasons
     const heading = draft.is_blind ? words.blind : first ? (act ? words.here_because : words.check_found) : words.auto_approved
     fill(this.why, el("b", {}, heading), el("span", { title: first }, draft.is_blind ? words.blind_why : first),
