@@ -5,11 +5,10 @@ from typing import get_args
 import pandas as pd
 import streamlit as st
 
-from pages.widgets import links, recheck
+from pages.widgets import documents, links, recheck
 from pages.widgets.visit import Visit, literal
 from services import explain, sources
 from services.checking.critique import Grade
-from services.errors import ProofdeskError
 
 _MOST_LINES = 500
 
@@ -24,21 +23,20 @@ def show(visit: Visit) -> None:
         listing = st.container()
         if visit.may("lead"):
             _upload(visit)
-        documents = sources.documents(visit.actor, visit.project)
-        if not documents:
+        # Not by status, or superseding a document would move it and lose the selection.
+        listed = sorted(sources.documents(visit.actor, visit.project), key=lambda each: (each.name, -each.id))
+        if not listed:
             listing.info(visit.t("library.empty"))
             return
-        listing.dataframe(pd.DataFrame(_cells(visit, document) for document in documents), hide_index=True)
-    with right:
-        by_id = {document.id: document for document in documents}
-        chosen = st.selectbox(
-            visit.t("library.choose"), by_id, format_func=lambda id: _label(visit, by_id[id]), key="document"
+        table = listing.dataframe(
+            pd.DataFrame(_cells(visit, document) for document in listed),
+            hide_index=True,
+            on_select="rerun",
+            selection_mode="single-row-required",
+            key=f"documents-{hash(tuple(document.id for document in listed))}",
         )
-        _document(visit, by_id[chosen])
-
-
-def _label(visit: Visit, document: sources.Document) -> str:
-    return f"{document.name} ({document.fingerprint[:6]}, {visit.time(document.added_at)})"
+    with right:
+        _document(visit, listed[next(iter(table["selection"]["rows"]), 0)])
 
 
 def _cells(visit: Visit, document: sources.Document) -> dict[str, object]:
@@ -75,27 +73,16 @@ def _description(visit: Visit, key: str, before: sources.Description) -> sources
 
 def _upload(visit: Visit) -> None:
     with st.form("add-documents", clear_on_submit=True):
-        files = st.file_uploader(
-            visit.t("library.files"), accept_multiple_files=True, help=visit.t("library.same_name"), max_upload_size=100
-        )
+        files = documents.uploader(visit, "library.files", "new-documents")
         description = _description(visit, "new", sources.Description())
-        if not st.form_submit_button(visit.t("library.add"), type="primary"):
-            return
-    for file in files:
-        try:
-            with st.spinner(literal(file.name)):
-                added = sources.add(
-                    visit.actor, visit.project, sources.File.of(file.name, file.getvalue()), description
-                )
-        except ProofdeskError as error:
-            st.error(literal(error.message(visit.language)))
-        else:
-            st.success(literal(visit.t(f"library.{added.outcome}", name=file.name, count=len(added.rechecked))))
-            links.to_items(visit, added.rechecked)
+        is_sent = st.form_submit_button(visit.t("library.add"), type="primary")
+    if is_sent:
+        documents.add(visit, visit.project, files, description)
 
 
 def _document(visit: Visit, document: sources.Document) -> None:
     actor, project = visit.actor, visit.project
+    st.subheader(literal(document.name), anchor=False)
     description = _description(visit, str(document.id), document.description)
     if description != document.description:
         sources.describe(actor, project, document.id, description)
@@ -124,4 +111,5 @@ def _document(visit: Visit, document: sources.Document) -> None:
     lines = parts[position].text.split("\n")
     st.code("\n".join(lines[:_MOST_LINES]), None, line_numbers=True, wrap_lines=True, height=300)
     shown = visit.t("library.shown", count=_MOST_LINES) if len(lines) > _MOST_LINES else ""
-    st.caption(f"{shown} {visit.t('library.fingerprint', fingerprint=document.fingerprint)}")
+    about = visit.t("library.about", time=visit.time(document.added_at), fingerprint=document.fingerprint)
+    st.caption(f"{shown} {about}")

@@ -1,4 +1,4 @@
-"""Import: a file of submissions, with a preview, a mapping of its columns, and progress."""
+"""Import: a file of submissions and the documents that they rest on, with a preview and progress."""
 
 import io
 from pathlib import PurePath
@@ -6,9 +6,9 @@ from pathlib import PurePath
 import pandas as pd
 import streamlit as st
 
-from pages.widgets import downloads, imports, mapping
+from pages.widgets import documents, downloads, imports, mapping
 from pages.widgets.visit import Visit, literal
-from services import importing, jobs, projects
+from services import importing, jobs, projects, sources
 from services.errors import ProofdeskError
 
 _EXAMPLE = """\
@@ -26,8 +26,9 @@ def show(visit: Visit) -> None:
         # A new key empties the box once its file has gone in.
         key = f"import-file-{st.session_state.get('import-count', 0)}"
         file = st.file_uploader(visit.t("import.file"), key=key, help=visit.t("import.file_help"))
+        files = documents.uploader(visit, "import.documents", f"{key}-documents") if visit.may("lead") else []
         project = _project(visit)
-        button = st.empty()
+        button = st.container()
         imports.listed(visit)
     with side:
         chosen = None
@@ -35,7 +36,8 @@ def show(visit: Visit) -> None:
             _progress(visit, job)
         elif file:
             try:
-                chosen = mapping.step(visit, project, io.BytesIO(file.getvalue()), file.file_id)
+                has_library = bool(files or sources.documents(visit.actor, project))
+                chosen = mapping.step(visit, project, io.BytesIO(file.getvalue()), file.file_id, has_library)
             except ProofdeskError as error:
                 st.error(literal(error.message(visit.language)), icon=":material/error:")
         elif job:
@@ -46,6 +48,9 @@ def show(visit: Visit) -> None:
             st.code(_EXAMPLE, "json", wrap_lines=True)
     if button.button(visit.t("import.start"), type="primary", disabled=chosen is None) and file and chosen:
         projects.validate_name(project)
+        with button:
+            if not documents.add(visit, project, files, sources.Description()):
+                return  # without the document, its answers would all go to review
         upload = importing.Upload(io.BytesIO(file.getvalue()), file.name, chosen, visit.language)
         st.session_state["import-job"] = jobs.start_import(visit.actor, project, upload)
         st.session_state["import-count"] = st.session_state.get("import-count", 0) + 1
@@ -80,6 +85,8 @@ def _result(visit: Visit, job: jobs.ImportJob) -> None:
     with st.container(horizontal=True):
         visit.link("review", "link.review")
         visit.link("items", "link.items")
+        if progress.outcomes["added"] and not progress.has_sources:
+            visit.link("sources", "library.add")
     if not refused:
         return
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -17,7 +17,7 @@ _UNANSWERED = ("row_no_answer", "row_maybe_answer")
 _OFFERED = ("answer", "question", "contexts", "id", "model", "author", "created_at", "risk_tier", "tags")
 
 
-def step(visit: Visit, project: str, file: BinaryIO, file_id: str) -> intake.Mapping | None:
+def step(visit: Visit, project: str, file: BinaryIO, file_id: str, has_library: bool) -> intake.Mapping | None:
     """The mapping to import with, or None while no answer column is known."""
     kept, questions = st.session_state.get("import-survey", ()), importing.can_draft(visit.actor, project)
     if kept[:2] != (file_id, project):
@@ -47,12 +47,11 @@ def step(visit: Visit, project: str, file: BinaryIO, file_id: str) -> intake.Map
         examples = {name: str(value)[:200] for name, value in found.examples.items()}
         st.dataframe(pd.DataFrame(examples.items(), columns=visit.t("mapping.examples").split(" / ")), hide_index=True)
         return chosen if "answer" in (found.fields | chosen.fields).values() else None
-    heading.subheader(visit.t("mapping.preview"), anchor=False)
-    if good := [_cells(visit, row) for row in rows if isinstance(row, intake.Submission)]:
-        narrow = {name: st.column_config.TextColumn(width=190) for name in good[0]}
-        narrow[visit.t("field.id")] = st.column_config.TextColumn(width=80)
-        st.dataframe(pd.DataFrame(good), hide_index=True, column_config=narrow)
-    if any(isinstance(row, intake.Submission) and not row.answer for row in rows):
+    if good := [row for row in rows if isinstance(row, intake.Submission)]:
+        _preview(visit, good)
+        if not has_library and not any(row.sources for row in good):
+            heading.warning(visit.t("mapping.no_sources"), icon=":material/warning:")
+    if any(not row.answer for row in good):
         st.info(visit.t("ask.file_will_be_drafted"), icon=":material/edit_note:")
     for refusal in (row for row in rows if isinstance(row, intake.Refusal)):
         st.warning(literal(refusal.message(visit.language)))
@@ -95,8 +94,15 @@ def _first_rows(file: BinaryIO, chosen: intake.Mapping, questions: bool) -> list
         return []
 
 
+def _preview(visit: Visit, rows: list[intake.Submission]) -> None:
+    st.subheader(visit.t("mapping.preview"), anchor=False)
+    table = pd.DataFrame(_cells(visit, row) for row in rows)
+    widths = {name: {"id": 80, "created_at": 125}.get(name, 150) for name in table if table[name].any()}
+    columns = {name: st.column_config.TextColumn(visit.t(f"field.{name}"), width=w) for name, w in widths.items()}
+    st.dataframe(table[list(columns)], hide_index=True, column_config=columns)
+
+
 def _cells(visit: Visit, row: intake.Submission) -> dict[str, str]:
     sources = " ".join(f"[{source.name}] {source.text[:200]}" for source in row.sources[:5])
     cells = {"id": row.item_id, "question": row.question[:400], "answer": row.answer[:400], "contexts": sources}
-    cells |= {"created_at": visit.time(row.created_at)} if row.created_at else {}
-    return {visit.t(f"field.{name}"): text for name, text in cells.items()}
+    return cells | {"created_at": visit.time(row.created_at) if row.created_at else ""}
