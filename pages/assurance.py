@@ -31,7 +31,7 @@ def show(visit: Visit) -> None:
     left, right = st.columns(2, border=True)
     with left:
         _bound(visit, found, period)
-        st.divider()
+        st.space("small")
         _reviewers(visit, found)
     with right:
         _certificate(visit, status)
@@ -87,7 +87,9 @@ def _bound(visit: Visit, found: assurance.Estimates, period: Period) -> None:
         st.caption(visit.t("assurance.drawn", drawn=found.drawn, drafts=found.drafts, waiting=found.waiting))
         if found.waiting:
             visit.link("review", "link.review")
-        with st.popover(visit.t("assurance.enlarge"), disabled=found.drawn >= found.drafts or not visit.may("lead")):
+        is_off = found.drawn >= found.drafts or not visit.may("lead")
+        # A new key shuts it after a draw. Left open, a second click would double the sample again, for good.
+        with st.popover(visit.t("assurance.enlarge"), disabled=is_off, key=f"enlarge-{found.drawn}"):
             least, wished = min(found.drawn + 1, found.drafts), min(max(100, 2 * found.drawn), found.drafts)
             size = st.number_input(visit.t("assurance.size"), least, found.drafts, wished)
             st.caption(visit.t("assurance.enlarge_help"))
@@ -154,7 +156,7 @@ def _certificate(visit: Visit, status: assurance.Status) -> None:
 
 
 def _budget(visit: Visit, status: assurance.Status) -> None:
-    with st.popover(visit.t("assurance.change_budget"), disabled=not visit.may("admin")):
+    with st.popover(visit.t("assurance.change_budget"), disabled=not visit.may("admin"), key=f"budget-{status.budget}"):
         percent = st.number_input(visit.t("assurance.budget"), 0.1, 99.0, status.budget * 100, 1.0, "%.1f")
         st.caption(visit.t("assurance.budget_help"))
         if st.button(visit.t("assurance.save_budget"), type="primary"):

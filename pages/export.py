@@ -90,4 +90,4 @@ def _log(visit: Visit) -> None:
         for each in earlier
     ]
     table = pd.DataFrame(rows, columns=visit.t("export.log_columns").split(" / "))
-    st.dataframe(table, hide_index=True, height=min(250, 38 + 35 * len(rows)))
+    st.dataframe(table, hide_index=True, height=250 if len(rows) > 6 else "auto")

@@ -13,11 +13,11 @@ def show(visit: Visit) -> None:
     if not (item_id := st.query_params.get("id")):
         visit.go("items")
         return
-    visit.link("items", "link.items")
     item = history.history(visit.actor, visit.project, item_id)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(literal(item.id), anchor=False, width="content")
         st.badge(visit.t(f"state.{item.state}"), color="green" if item.state == "approved" else "gray")
+        visit.link("items", "link.items")
         st.space("stretch")
         view = _chosen_draft(visit, item)
         _report(visit, item)
@@ -34,8 +34,9 @@ def show(visit: Visit) -> None:
         st.text(view.draft.answer)
     model_work.calls(visit, item.calls)
     st.subheader(visit.t("item.history"), anchor=False)
+    entries = st.container(gap="xsmall")
     for entry in item.entries:
-        with st.container(horizontal=True):
+        with entries.container(horizontal=True):
             st.caption(visit.time(entry.at), width=130)
             st.text(_worded(visit, item, entry), width="stretch")
     if view.metadata:

@@ -10,6 +10,7 @@ import streamlit as st
 
 from pages.overview.scope import Scope
 from pages.widgets import filters
+from pages.widgets.palette import COLOURS, GREY, GUIDE
 from pages.widgets.visit import Visit
 from services.checking import scorecard
 from services.reports import rates
@@ -17,9 +18,7 @@ from services.reports.changes import Change
 from services.reports.periods import Period
 from services.reports.rates import Rate, Sums
 
-COLOURS = ("#1f8f9b", "#dd9a3c", "#7486dc", "#d0584f", "#5aa469", "#a874b8")  # readable on both themes
 MOST_BARS = 10
-_GREY = "#8a979d"
 
 
 def text(words: str, most: int = 1000) -> str:
@@ -90,14 +89,13 @@ def over_time(
     if threshold is not None:
         level = scaled(measure, threshold)
         shapes.append({"xref": "paper", "x0": 0, "x1": 1, "y0": level, "y1": level})
-    line = {"type": "line", "line": {"dash": "dot", "color": _GREY, "width": 1}}
     is_score = measure in scorecard.DIMENSIONS
     figure.update_layout(
-        shapes=[shape | line for shape in shapes],
+        shapes=[shape | {"type": "line", "line": GUIDE} for shape in shapes],
         showlegend=len(by_slice) > 1,
         yaxis={"range": [0, 10.3]} if is_score else {"rangemode": "tozero", "ticksuffix": "%"},
     )
-    _time_axis(figure, steps)
+    _time_axis(figure, steps, 5 if height > 150 else 3)
     if (clicked := _plot(figure, f"line-{measure}", height)) and clicked[0] < 2 * len(points) and clicked[0] % 2:
         name, periods = points[clicked[0] // 2]
         scope.open_items(periods[clicked[1]], name, measure=measure)
@@ -128,7 +126,8 @@ def ranked(
     return _horizontal(key, bar, names, label, {"visible": False}, is_clickable)
 
 
-def ranked_rates(visit: Visit, measure: str, by_slice: Mapping[str, Rate]) -> str | None:
+def ranked_rates(visit: Visit, measure: str, by_slice: Mapping[str, Rate], lines: Sequence[str]) -> str | None:
+    """A slice that is among the lines beside it has that line's colour."""
     names = list(by_slice)[:MOST_BARS]
     values = [scaled(measure, by_slice[name].value) for name in names]
     ends = [sorted(scaled(measure, end) for end in by_slice[name].interval) for name in names]
@@ -137,7 +136,8 @@ def ranked_rates(visit: Visit, measure: str, by_slice: Mapping[str, Rate]) -> st
         "arrayminus": [value - low for value, (low, _) in zip(values, ends, strict=True)],
     }
     hover = [described(visit, measure, by_slice[name]) for name in names]
-    bar = go.Bar(x=values, error_x=whiskers | {"color": _GREY, "thickness": 1}, hovertext=hover)
+    colours = [COLOURS[lines.index(name)] if name in lines else GREY for name in names]
+    bar = go.Bar(x=values, error_x=whiskers | {"color": GREY, "thickness": 1}, hovertext=hover, marker_color=colours)
     axis = {"ticksuffix": "" if measure in scorecard.DIMENSIONS else "%"}
     return _horizontal("rates", bar, names, lambda name: filters.slice_value(visit, name), axis, True)
 
@@ -146,7 +146,7 @@ def _horizontal(
     key: str, bar: go.Bar, names: list[str], label: Callable[[str], str], axis: Mapping[str, object], is_clickable: bool
 ) -> str | None:
     places = list(range(len(names)))
-    bar.update(y=places, orientation="h", hoverinfo="text", marker={"color": COLOURS[0]})
+    bar.update(y=places, orientation="h", hoverinfo="text")
     ticks = {"tickvals": places, "ticktext": [text(label(name), 28) for name in names], "showgrid": False}
     figure = go.Figure(bar, {"xaxis": axis, "yaxis": ticks | {"autorange": "reversed", "zeroline": False}})
     clicked = _plot(
@@ -166,19 +166,21 @@ def _marks(scope: Scope, figure: go.Figure, marks: Sequence[Change], is_named: b
         return max(first for first in firsts if first <= mark.at.astimezone(visit.zone).date())
 
     by_step = {day: list(group) for day, group in groupby(marks, step_of)}
-    for day, group in by_step.items():
-        has_room = all(abs((day - other).days) * 6 >= scope.period.days for other in by_step if other != day)
+    for before, (day, group) in zip([None, *by_step], by_step.items(), strict=False):
+        # A name stands to the left of its line, so of several close together the first keeps its name.
+        has_room = (day - (before or firsts[0])).days * 5 >= scope.period.days
         words = [text(visit.t(f"change.{mark.kind}", name=mark.name), 60) for mark in group]
-        shown = words[0] + (f" +{len(words) - 1}" if words[1:] else "") if is_named and has_room else "▾"
-        place = {"x": day, "y": 1, "yref": "paper", "yanchor": "bottom", "showarrow": False}
-        figure.add_annotation(place, text=shown, hovertext="<br>".join(words[:10]), font={"size": 11, "color": _GREY})
+        name = words[0] + (f" +{len(words) - 1}" if words[1:] else "") if is_named and has_room else ""
+        place = {"x": day, "y": 1, "yref": "paper", "yanchor": "bottom", "xanchor": "right", "xshift": 7}
+        hover, font = "<br>".join(words[:10]), {"size": 12, "color": GREY}
+        figure.add_annotation(place, text=f"{name} ▼".lstrip(), hovertext=hover, font=font, showarrow=False)
     return [{"yref": "paper", "y0": 0, "y1": 1, "x0": day, "x1": day} for day in by_step]
 
 
-def _time_axis(figure: go.Figure, steps: list[Period]) -> None:
+def _time_axis(figure: go.Figure, steps: list[Period], most_ticks: int = 5) -> None:
     margin = dt.timedelta(days=max(step.days for step in steps) * 0.6)
     first, last = (dt.datetime.combine(step.first, dt.time()) for step in (steps[0], steps[-1]))
-    ticks = [step.first for step in steps[:: -(-len(steps) // 5)]]
+    ticks = [step.first for step in steps[:: -(-len(steps) // most_ticks)]]
     axis = {"range": [first - margin, last + margin], "tickvals": ticks, "tickangle": 0}
     figure.update_xaxes(axis, type="date", tickformat="%m-%d", hoverformat="%Y-%m-%d")
 

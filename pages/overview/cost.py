@@ -8,6 +8,7 @@ import streamlit as st
 from pages.overview import charts
 from pages.overview.scope import Scope
 from services.reports import spending
+from services.wording import catalogue
 
 _IN_TABLE = ["calls", "cached", "failed", "input_tokens", "output_tokens", "cost"]
 
@@ -16,6 +17,7 @@ def show(scope: Scope) -> None:
     visit, steps = scope.visit, scope.steps
     if not (usage := spending.usage(*scope.asker, steps)):
         st.info(visit.t("spending.empty"))
+        visit.link("settings", "page.settings")
         return
     table = pd.DataFrame(map(asdict, usage))
     table["tokens"] = table["input_tokens"] + table["output_tokens"]
@@ -35,4 +37,8 @@ def show(scope: Scope) -> None:
             st.subheader(visit.t(f"spending.{name}"), anchor=False)
             charts.columns(scope, name, {str(model): by_model[model].tolist() for model in by_model}, 260, "stack")
     by_purpose = table.groupby(["model", "prompt"], as_index=False)[_IN_TABLE].sum()
-    st.dataframe(by_purpose.set_axis(visit.t("spending.columns").split(" / "), axis=1), hide_index=True)
+    by_purpose["prompt"] = [catalogue(visit.language).get(f"prompt.{name}", name) for name in by_purpose["prompt"]]
+    heads = visit.t("spending.columns").split(" / ")
+    formats = {head: st.column_config.NumberColumn(format="%,d") for head in heads[2:-1]}
+    formats[heads[-1]] = st.column_config.NumberColumn(format="%,.4f")
+    st.dataframe(by_purpose.set_axis(heads, axis=1), hide_index=True, column_config=formats)

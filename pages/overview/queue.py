@@ -15,7 +15,8 @@ def show(scope: Scope) -> None:
         st.subheader(visit.t("workload.backlog"), anchor=False)
         metrics(scope, backlog)
         by_age = dict(zip(visit.t("workload.ages").split(" / "), backlog.by_age, strict=True))
-        charts.ranked("ages", by_age, is_clickable=False)
+        if clicked := charts.ranked("ages", by_age):
+            visit.go("items", state="in_review", order="newest" if clicked == next(iter(by_age)) else "oldest")
         with st.container(horizontal=True):
             visit.link("review", "link.review")
             if backlog.waiting_for_evidence:

@@ -5,7 +5,7 @@ import streamlit as st
 
 from pages.overview import charts
 from pages.overview.scope import Scope, choice
-from pages.widgets import filters
+from pages.widgets import filters, palette
 from services.checking.scorecard import DIMENSIONS
 from services.reports import changes, rates, trends
 
@@ -26,7 +26,7 @@ def show(scope: Scope) -> None:
 
     lines, bars = st.columns([2, 1], border=True)
     with lines:
-        largest, sums = list(found)[: len(charts.COLOURS)], rates.MEASURES[measure]
+        largest, sums = list(found)[: len(palette.COLOURS)], rates.MEASURES[measure]
         by_step = {name: trends.series(*scope.asker, scope.steps, name, sums) for name in largest}
         marks = changes.changes(*scope.asker, scope.period)
         charts.over_time(scope, measure, by_step, height=380, marks=marks, names_marks=True)
@@ -37,7 +37,7 @@ def show(scope: Scope) -> None:
         # By the kinder end of the interval, so that a slice of two drafts does not lead.
         is_up_good = measure in rates.HIGHER_IS_BETTER
         order = sorted(found, key=lambda name: found[name].interval[1] if is_up_good else -found[name].interval[0])
-        if clicked := charts.ranked_rates(visit, measure, {name: found[name] for name in order}):
+        if clicked := charts.ranked_rates(visit, measure, {name: found[name] for name in order}, largest):
             scope.open_items(scope.period, clicked, measure=measure)
 
     heads = [visit.t(f"dimension.{name}") if name in DIMENSIONS else charts.name_of(visit, name) for name in _IN_TABLE]

@@ -26,5 +26,5 @@ def form(visit: Visit, saved: llm.Settings, names: list[str], key: str) -> dict[
     tokens = third.number_input(
         visit.t("settings.lesson_tokens"), 0, 10_000, saved.lesson_tokens, 100, key=f"{key}-lessons"
     )
-    st.markdown("\n".join(f"- **{visit.t(f'strategy.{n}')}**: {visit.t(f'strategy_help.{n}')}" for n in options))
+    st.markdown("\n".join(f"- **{visit.t(f'strategy.{n}')}** · {visit.t(f'strategy_help.{n}')}" for n in options))
     return {"strategies": strategies, "drafter": drafter, "samples": samples, "lesson_tokens": tokens}

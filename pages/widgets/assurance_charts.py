@@ -3,12 +3,10 @@
 import plotly.graph_objects as go
 import streamlit as st
 
+from pages.widgets.palette import COLOURS, GUIDE
 from pages.widgets.visit import Visit
 from services import assurance
 from services.evaluation import Bin
-
-_TEAL, _AMBER = "#1f8f9b", "#dd9a3c"  # readable on both themes
-_GUIDE = {"dash": "dot", "color": "gray", "width": 1}
 
 
 def workload(visit: Visit, outlook: assurance.Outlook, budget: float) -> None:
@@ -24,13 +22,13 @@ def workload(visit: Visit, outlook: assurance.Outlook, budget: float) -> None:
     bounds = [point.tally.upper_bound() for point in points]
     figure = go.Figure(
         [
-            go.Scatter(name=visit.t("assurance.seen"), y=seen, line={"color": _TEAL}, **common),
-            go.Scatter(name=visit.t("assurance.upper"), y=bounds, mode="lines", line={"color": _AMBER}, **common),
+            go.Scatter(name=visit.t("assurance.seen"), y=seen, line={"color": COLOURS[0]}, **common),
+            go.Scatter(name=visit.t("assurance.upper"), y=bounds, mode="lines", line={"color": COLOURS[1]}, **common),
         ],
         {"yaxis": {"range": [0, min(1, max(2.5 * budget, 1.5 * max(seen), 1.2 * min(bounds)))]}},
     )
-    figure.add_hline(budget, line=_GUIDE, annotation_text=visit.t("assurance.budget_line"))
-    figure.add_vline(outlook.workload, line=_GUIDE, annotation_text=visit.t("assurance.now"))
+    figure.add_hline(budget, line=GUIDE, annotation_text=visit.t("assurance.budget_line"))
+    figure.add_vline(outlook.workload, line=GUIDE, annotation_text=visit.t("assurance.now"))
     _plot(visit, figure, "workload", "error")
 
 
@@ -47,17 +45,17 @@ def calibration(visit: Visit, found: assurance.Estimates) -> None:
         )
 
     lines = [
-        line("by_risk", found.risk_calibration, _TEAL),
-        line("by_confidence", found.confidence_calibration, _AMBER),
+        line("by_risk", found.risk_calibration, COLOURS[0]),
+        line("by_confidence", found.confidence_calibration, COLOURS[1]),
     ]
     figure = go.Figure(lines, {"xaxis": {"range": [0, 1]}, "yaxis": {"range": [-0.05, 1.05]}})
-    figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line=_GUIDE)
+    figure.add_shape(type="line", x0=0, y0=0, x1=1, y1=1, line=GUIDE)
     _plot(visit, figure, "predicted", "ruled_wrong")
 
 
 def _plot(visit: Visit, figure: go.Figure, x: str, y: str) -> None:
     figure.update_layout(height=230, margin={"l": 0, "r": 0, "t": 8, "b": 0}, showlegend=True)
     figure.update_layout(legend={"orientation": "h", "x": 1, "xanchor": "right", "y": 1.2})
-    figure.update_xaxes(title=visit.t(f"assurance.{x}"), tickformat=".0%")
-    figure.update_yaxes(title=visit.t(f"assurance.{y}"), tickformat=".0%")
+    figure.update_xaxes(fixedrange=True, title=visit.t(f"assurance.{x}"), tickformat=".0%")
+    figure.update_yaxes(fixedrange=True, title=visit.t(f"assurance.{y}"), tickformat=".0%")
     st.plotly_chart(figure, key=x, config={"displayModeBar": False})

@@ -15,7 +15,7 @@ def test_the_planted_regression_is_found_in_three_clicks(serve, visit):
 
     page.get_by_role("link", name="Chart").click()
     expect(page.locator(".legendtext")).to_have_count(2)
-    expect(page.locator(".annotation-text")).to_have_text("new prompt v8")
+    expect(page.locator(".annotation-text")).to_have_text("new prompt v8 ▼")
     line = page.locator(".legendtext").all_text_contents().index("helpdesk-small")
     points = page.locator(".scatterlayer .trace").nth(2 * line + 1).locator(".point").all()
     worst = min((point.bounding_box() for point in points[-6:]), key=lambda box: box["y"])
