@@ -1,5 +1,7 @@
 """Streamlit words its own controls in English only. static/builtin.js rewords them in the reader's language."""
 
+import json
+
 import streamlit as st
 
 from services.wording import catalogue
@@ -18,4 +20,4 @@ def reword(language: str) -> None:
         if key.startswith("builtin_") and english != own[key]
     ]
     component = st.components.v2.component("proofdesk_builtin", js=_LOADER)
-    component(key="builtin", data={"language": language, "phrases": phrases})
+    component(key="builtin", data=json.dumps({"language": language, "phrases": phrases}))

@@ -17,6 +17,10 @@ from services.accounts import AUTOMATION
 LAUNCHER = os.environ.get("PROOFDESK_TEST_LAUNCHER") or Path(__file__).parents[2] / "launcher.py"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 QUIET += ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+# Each window would spend a second drawing an address bar. This replaces Playwright's list, so it repeats what matters.
+_OFF = ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "PreloadTopChromeWebUI", "InitialWebUI"]
+_OFF += ["WebUIReloadButton", "PaintHolding", "MediaRouter", "OptimizationHints", "Translate"]
+QUIET += ["--disable-features=" + ",".join(_OFF)]
 
 expect.set_options(timeout=20_000)
 

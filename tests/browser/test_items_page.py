@@ -57,10 +57,11 @@ def test_users_text_is_shown_as_text_on_every_page(submit, serve, visit, go, des
     assert fetched == []
 
 
-def test_only_the_servers_own_pages_are_answered(serve):
+def test_only_the_servers_own_pages_are_answered_and_the_api_docs_need_no_other_host(serve, visit):
     address, statuses = serve().removeprefix("http://"), []
     for headers in ({}, {"Host": "rebound.example"}, {"Origin": "http://other.example"}, {"Origin": "null"}):
         connection = http.client.HTTPConnection(address)
         connection.request("GET", "/", headers=headers)
         statuses.append(connection.getresponse().status)
     assert statuses == [200, 403, 403, 403]
+    expect(visit(f"http://{address}/api/v1/docs").get_by_text("Next Task")).to_be_visible()

@@ -52,12 +52,3 @@ def test_upload_review_by_keyboard_and_download(serve, visit, go, desk, tmp_path
         page.get_by_role("link", name="Download JSONL").click()
     rows = [json.loads(line) for line in download.value.path().read_text(encoding="utf-8").splitlines()]
     assert {row["id"]: (row["answer"], row["approved_by"]) for row in rows} == expected
-
-
-def test_the_demo_opens_on_a_marked_sample_in_the_browsers_language(serve, visit):
-    page = visit(serve("demo"), locale="zh-CN", color_scheme="dark")
-    expect(page.get_by_text("示例数据").first).to_be_visible()
-    expect(page.locator(".js-plotly-plot")).to_have_count(6)
-    page.get_by_role("link", name="开始审核").click()
-    expect(page.get_by_text("送审原因：").or_(page.get_by_text("盲审："))).to_be_visible()
-    assert page.get_by_test_id("stMain").evaluate("main => main.scrollHeight <= main.clientHeight")

@@ -11,8 +11,7 @@ RIGHT, WRONG = "The kettle has a 24-month warranty.", "The kettle has a 36-month
 
 def test_from_settings_to_a_revised_draft_and_a_deeper_check(model, serve, visit, go, desk, ann, submit, warranty):
     submit(warranty("loose", answer="Faults are mended at no cost under the kettle warranty."))
-    address = serve()
-    page = visit(f"{address}/settings")
+    page = visit(serve() + "/settings")
     model.says({"ok": True})
     page.get_by_role("button", name="Test the connection").click()
     expect(page.get_by_text("scripted gave a valid reply")).to_be_visible()
@@ -55,7 +54,7 @@ def test_from_settings_to_a_revised_draft_and_a_deeper_check(model, serve, visit
     principles = [{"principle": n, "reason": "It promises free repairs.", "result": "pass"} for n in range(2, 6)]
     principles.append(principles[0] | {"principle": 1, "result": "fail"})
     model.says(critique(vote(quote="All repairs are free"), principles=principles))
-    page.goto(f"{address}/review")
+    page.get_by_role("link", name="Review").click()
     while desk(page).item() != "loose":  # the server draws spot checks for real
         desk(page).rule("s")
     page.keyboard.press("g")
@@ -64,13 +63,14 @@ def test_from_settings_to_a_revised_draft_and_a_deeper_check(model, serve, visit
     assert desk(page).item() == "loose"
 
 
-def test_without_an_endpoint_each_control_says_how_to_connect_one(serve, visit, desk, submit, warranty):
+def test_without_an_endpoint_each_control_says_how_to_connect_one(serve, visit, go, desk, submit, warranty):
     submit(warranty("a", 36))
-    address = serve()
-    page = visit(f"{address}/review")
+    page = visit(serve() + "/review")
     desk(page).item()
     page.keyboard.press("g")
     expect(page.locator(".notice")).to_contain_text("set OPENAI_BASE_URL")
-    for name in ("ask", "settings"):
-        page.goto(f"{address}/{name}")
+    for menu, name in (("Data", "Ask"), ("Setup", "Settings")):
+        go(page, menu, name)
+        expect(page.get_by_role("heading", name=name)).to_be_visible()
+        expect(page.locator("[data-test-script-state=notRunning]")).to_be_attached()
         expect(page.get_by_text("No model endpoint is set")).to_be_visible()

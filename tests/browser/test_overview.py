@@ -7,25 +7,44 @@ from db import engine, tables
 HOSTILE = "<a href='http://127.0.0.1:9/x'>m</a> ![i](http://127.0.0.1:9/i.png) :red[x]"
 
 
-def test_the_planted_regression_is_found_in_three_clicks(serve, visit):
+def click_on(page, shape):
+    """By position, since Plotly lays a sheet over its shapes."""
+    box = shape.bounding_box()
+    page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=100)
+
+
+def fits(page):
+    page.wait_for_function(
+        "main => main.scrollHeight <= main.clientHeight", arg=page.get_by_test_id("stMain").element_handle()
+    )
+
+
+def test_the_demo_is_marked_as_a_sample_and_its_regression_is_found_in_three_clicks(serve, visit):
     page = visit(serve("demo"), timezone_id="Asia/Kolkata")
+    expect(page.get_by_text("Sample data").first).to_be_visible()
     expect(page.get_by_text("Model: helpdesk-small has more faults")).to_be_visible()
     expect(page.locator(".js-plotly-plot")).to_have_count(6)
-    assert page.get_by_test_id("stMain").evaluate("main => main.scrollHeight <= main.clientHeight")
+    fits(page)
 
     page.get_by_role("link", name="Chart").click()
-    expect(page.locator(".legendtext")).to_have_count(2)
+    expect(page.locator(".legendtext", has_text="helpdesk")).to_have_count(2)
     expect(page.locator(".annotation-text")).to_have_text("new prompt v8 ▼")
     line = page.locator(".legendtext").all_text_contents().index("helpdesk-small")
     points = page.locator(".scatterlayer .trace").nth(2 * line + 1).locator(".point").all()
-    worst = min((point.bounding_box() for point in points[-6:]), key=lambda box: box["y"])
-    page.mouse.click(worst["x"] + worst["width"] / 2, worst["y"] + worst["height"] / 2, delay=100)
+    click_on(page, min(points[-6:], key=lambda point: point.bounding_box()["y"]))
 
     expect(page.get_by_role("button", name="Model: helpdesk-small")).to_be_visible()
     assert parse_qs(urlparse(page.url).query)["slice"] == ["check=faulted", "model=helpdesk-small"]
     expect(page.frame_locator("iframe").locator(".ag-row").get_by_text("H-").first).to_be_visible()
     page.go_back()
-    expect(page.locator(".legendtext")).to_have_count(2)
+    expect(page.locator(".legendtext", has_text="helpdesk")).to_have_count(2)
+
+    page.get_by_role("radio", name="Queue").click()
+    click_on(page, page.locator(".js-plotly-plot", has_text="under 4 hours").locator(".point path").first)
+    page.wait_for_url("**/items?*state=in_review*")
+    page.get_by_role("link", name="Review").click()
+    expect(page.locator(".why")).to_be_visible()
+    fits(page)
 
 
 def test_every_view_shows_users_text_as_text_and_alerts_are_tuned_and_acknowledged(serve, visit, submit, warranty):

@@ -67,7 +67,7 @@ def test_the_first_account_a_sign_in_that_survives_a_reload_and_its_revocation(
 
     admin.goto(url + "/export")
     address = url + admin.get_by_role("link", name="Download JSONL").get_attribute("href")
-    assert '"approved_by": "cy"' in admin.request.get(address).text()
+    assert admin.request.get(address).json()["approved_by"] == "cy"
     assert [each.request.get(address).status for each in (page, visit(url))] == [403, 403]
 
     page.goto(url + "/review")
@@ -91,7 +91,3 @@ def test_single_sign_on_and_out(serve, visit, tmp_path, port, ann):
         expect(page.get_by_text("(Viewer)")).to_be_visible()
         page.get_by_role("button", name="Sign out").click()
         expect(page.get_by_role("button", name="Use single sign-on")).to_be_visible()
-
-
-def test_the_api_docs_work_offline(serve, visit):
-    expect(visit(serve() + "/api/v1/docs").get_by_text("Next Task")).to_be_visible()
