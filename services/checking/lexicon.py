@@ -8,6 +8,7 @@ from pathlib import Path
 import Stemmer
 
 DATA = Path(__file__).parent / "data"
+CACHED_WORDS = 30_000  # in each cache that is keyed by a word
 _WORDS = tomllib.loads((DATA / "words.toml").read_text(encoding="utf-8"))
 _STEMMER = Stemmer.Stemmer("english", 0)
 _STEMMER_LOCK = threading.Lock()  # a PyStemmer object must not be shared between threads
@@ -30,7 +31,7 @@ _SYNONYMS = [_entries(line) for line in _WORDS["synonyms"]]
 _MEANING = {_stem(word): _stem(group[0]) for group in _SYNONYMS for word in group}
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=CACHED_WORDS)
 def key_of(word: str) -> str:
     """What a lower-case word is matched by: its stem, or that of the synonym which stands for it."""
     stem = _stem(word)
@@ -41,7 +42,7 @@ def _keys(name: str) -> frozenset[str]:
     return frozenset(key_of(word) for word in _entries(_WORDS[name]))
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=CACHED_WORDS)
 def opposites(key: str) -> frozenset[str]:
     """The listed opposites of a word, and those that a prefix makes: "lock" and "unlock"."""
     found = set(_OPPOSITES.get(key, ()))

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from services.checking.critique import Source
+from services.checking.lazy import lazy
 
 _JSON_TOKEN = re.compile(r'"[^"\\]*(?:\\.[^"\\]*)*"|[{}\[\],:]|[^\s{}\[\],:"]+')
 _CHARACTER = re.compile(r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\.|.", re.DOTALL)
@@ -17,7 +18,7 @@ _FAILED = re.compile(r"error|fail(?:ed|ure)?|timeout|timed out|denied|失败|错
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|[_.-]")
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Field:
     path: tuple[str | int, ...]
     value: str | float | bool | None
@@ -33,7 +34,7 @@ class Field:
     def is_in_a_list(self) -> bool:
         return any(isinstance(step, int) for step in self.path)
 
-    @property
+    @lazy
     def names(self) -> list[str]:
         """The keys that lead here, as words: `OutdoorSeating` is "Outdoor Seating"."""
         return [as_words(step) for step in self.path if isinstance(step, str)]

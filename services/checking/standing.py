@@ -51,7 +51,7 @@ def standing(value: Value, claim: Sentence, asked: Sentence, index: Index) -> St
             continue  # only a cell or a field leaves out its percent sign
         if agrees(value, _with_its_year(stated, value, index)):
             holders.append(_sighting(about, statement, stated, index))
-        elif _could_replace(value, statement, stated) and not statement.keys.isdisjoint(about_keys):
+        elif not statement.keys.isdisjoint(about_keys) and _could_replace(value, statement, stated):
             others.append(_sighting(about, statement, stated, index))
     # Of two rivals that fit as well, one that the claim does not already use, then the nearest in size.
     others.sort(key=lambda rival: (-rival.fit, rival.value.key in claim.keys, abs(rival.value.amount - value.amount)))

@@ -98,8 +98,7 @@ def _continues(text: str, boundary: re.Match[str]) -> bool:
         # A hard-wrapped line: it is long, stops mid-sentence, and the next one carries on.
         line = text[text.rfind("\n", 0, at) + 1 : at].rstrip()
         return line.endswith("，") or (len(line) > 40 and line[-1] not in ".!?:|" and text[at + 1 : at + 2].islower())
-    nearby = _ABBREVIATION.finditer(text, max(0, at - 7), at + 3)
-    return text[at] == "." and at + 1 in map(re.Match.end, nearby)
+    return text[at] == "." and at + 1 in map(re.Match.end, _ABBREVIATION.finditer(text, max(0, at - 7), at + 3))
 
 
 def _trimmed(text: str, start: int, end: int) -> Iterator[Span]:

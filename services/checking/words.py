@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import lru_cache
+from operator import add
 from typing import Literal, NamedTuple
 
 from services.checking import lexicon
@@ -54,15 +55,15 @@ def _chinese_words(text: str, start: int) -> Iterator[tuple[int, int, Word]]:
     for position, run in enumerate(_CHINESE_WORD.split(text)):
         if position % 2 == 0:
             # No dictionary: a character is found where the source has it beside the same neighbour.
+            pairs = tuple(map(add, run, run[1:])) or (run,)
             for at in range(len(run)):
-                pairs = tuple([run[i : i + 2] for i in (at - 1, at) if 0 <= i < len(run) - 1])
-                yield start + at, start + at + 1, Word("content", pairs or (run,), _CHARACTER_WEIGHT)
+                yield start + at, start + at + 1, Word("content", pairs[max(0, at - 1) : at + 1], _CHARACTER_WEIGHT)
         elif word := _look_up(run):
             yield start, start + len(run), word
         start += len(run)
 
 
-@lru_cache(maxsize=50_000)
+@lru_cache(maxsize=lexicon.CACHED_WORDS)
 def _look_up(piece: str) -> Word | None:
     if piece in _BREAKS:
         return Word("break")

@@ -7,7 +7,7 @@ from services.checking.critique import Fault
 from services.checking.lexicon import STATUSES
 from services.checking.matching import Match
 from services.checking.records import Field
-from services.checking.sentence import Sentence, Token, coverage, keys_of, read, weight
+from services.checking.sentence import Sentence, Token, coverage, having, keys_of, read, weight
 from services.checking.statements import Statement
 
 YES, NO = (
@@ -40,10 +40,11 @@ def _is_flag(field: Field) -> bool:
 
 def _of_the_same_record(match: Match, flags: list[Statement]) -> list[Statement]:
     """Where several records have a field, the one that the claim names."""
+    named = {flag: coverage(match.sentence.tokens, flag.context) for flag in flags}
     best: dict[frozenset[str], float] = {}
     for flag in flags:
-        best[flag.label] = max(best.get(flag.label, 0), coverage(match.sentence.tokens, flag.context))
-    return [flag for flag in flags if coverage(match.sentence.tokens, flag.context) == best[flag.label]]
+        best[flag.label] = max(best.get(flag.label, 0), named[flag])
+    return [flag for flag in flags if named[flag] == best[flag.label]]
 
 
 def _mention(match: Match, statement: Statement, flags: list[Statement]) -> list[Token]:
@@ -56,13 +57,16 @@ def _mention(match: Match, statement: Statement, flags: list[Statement]) -> list
         other is not statement and other.field and other.field.names[-1].split()[:1] == words[:1] for other in flags
     ):
         words = words[1:]
-    in_names = [token for value in match.claim.values if " " in value.text for token in match.sentence.within(value)]
     for spelling in ("".join(words), " ".join(words)):
         wanted = read(spelling).tokens
-        found = [token for token in match.words if token.is_in(keys_of(wanted)) and token not in in_names]
-        if weight(wanted) >= 1 and coverage(wanted, keys_of(found)) >= 0.8:
+        found = [token for token in having(match.words, keys_of(wanted)) if not _is_in_a_name(match, token)]
+        if found and weight(wanted) >= 1 and coverage(wanted, keys_of(found)) >= 0.8:
             return found
     return []
+
+
+def _is_in_a_name(match: Match, token: Token) -> bool:
+    return any(" " in value.text and value.start <= token.start < value.end for value in match.claim.values)
 
 
 def _objection(match: Match, statement: Statement, mention: list[Token]) -> Fault | None:

@@ -25,6 +25,8 @@ def swapped_words(match: Match) -> Iterator[Fault]:
         if not gaps:
             return
         for gap in gaps if len(gaps) <= 2 else ():
+            if len(gaps) > 1 and not _is_name(match.sentence, gap):
+                continue  # beside another change, only a changed name stands out
             if fault := _swap(match, tokens, gap, statement, is_only_gap=len(gaps) == 1):
                 yield fault
                 return

@@ -24,7 +24,7 @@ _READERS: list[tuple[Cued, Callable[[re.Match[str]], Value | None]]] = [
     (names.CODE, names.identifier_in),
 ]
 _MAY_HOLD_ONE = re.compile(
-    any_of([*"0123456789@", *CHINESE_NUMERALS, "--", "www", "http", "noon", "midnight", *(m[:3] for m in dates.MONTHS)])
+    any_of([*"0123456789@", *CHINESE_NUMERALS, "--", "www", "://", "noon", "midnight", *(m[:3] for m in dates.MONTHS)])
 )
 
 _PLACE = attrgetter("start", "end")

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
-from services.checking.lexicon import BREAKS, LIGHT, NEGATORS, PLACES, STOP, key_of
+from services.checking.lexicon import BREAKS, CACHED_WORDS, LIGHT, NEGATORS, PLACES, STOP, key_of
 from services.checking.patterns import Cued, any_of
 from services.checking.text import HAN
 from services.checking.values.value import Value
@@ -79,6 +80,7 @@ def are_one_name(one: str, other: str) -> bool:
     return stem[0] == stem[1] and len(stem[0]) >= 4 and any(_A_PEOPLE.search(each) for each in (one, other))
 
 
+@lru_cache(maxsize=CACHED_WORDS)
 def _is_common(word: str) -> bool:
     word = word.lower()
     return word in STOP or word in BREAKS or word in NEGATORS or key_of(word) in LIGHT

@@ -32,10 +32,11 @@ _HAN_FIGURE = (
     rf"(?:点[{numerals.CHINESE_DIGITS}]{{1,8}}[万亿]?)?"
 )
 _FIRST_LETTERS = (
-    r"on|tw|th[ir]|fo[ur][rt]|fi[frv]|si|se[vc]|ei|ni|te|el|ze|hal|an?\ [bdfhmqtwy]|q\d|us[d$]|hk|cny|rmb|eur|gbp|jpy"
+    r"t(?:[ew]|h[ir])|an?\ [bdfhmqtwy]|on|f(?:o[ur][rt]|i[frv])|s(?:i|e[vc])|e(?:[il]|ur)|h(?:al|k)|ni|ze|q\d"
+    r"|us[d$]|cny|rmb|gbp|jpy"
 )
 _NUMBER = re.compile(
-    rf"""(?=[^a-z\ ,]|\b(?:{_FIRST_LETTERS}))   # only for speed: most places can start no number
+    rf"""(?=[^\ ,])(?=[^a-z]|\b(?:{_FIRST_LETTERS}))   # only for speed: most places can start no number
     (?:(?P<currency>{_CURRENCY})\ ?|(?P<nth>第))?
     (?P<figure>
         (?P<share>{numerals.SHARE})

@@ -83,9 +83,9 @@ def _dates_agree(claimed: Value, stated: Value) -> bool:
     return all(mine is None or mine == theirs for mine, theirs in zip(claimed.parts, stated.parts, strict=True))
 
 
-def _are_pounds(*pair: Value) -> bool:
+def _are_pounds(one: Value, other: Value) -> bool:
     """The word is read as a weight, and may be money."""
-    return any(value.unit == "money.sterling" for value in pair) and any("pound" in value.text for value in pair)
+    return "money.sterling" in (one.unit, other.unit) and ("pound" in one.text or "pound" in other.text)
 
 
 def _are_basis_points(*pair: Value) -> bool:
