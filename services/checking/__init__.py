@@ -1,8 +1,9 @@
 """Checks a draft against its sources. It does no I/O: library search, entailment and the critic are handed to it."""
 
-from services.checking.checker import ENGINE_VERSION, Gate, Search, check, entailment_pairs, shipped_model, with_library
+from services.checking.checker import ENGINE_VERSION, Gate, Search, check, entailment_pairs, with_library
 from services.checking.critique import Check, Draft, Evidence, Fault, Finding, Ratio, Reason, Source
 from services.checking.project_rules import ProjectRule
+from services.checking.risk import shipped_model
 from services.checking.routing import Thresholds
 
 __all__ = [

@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 
-from services.checking import claims, consistency, project_rules, risk, routing, scorecard
+from services.checking import claims, consistency, project_rules, routing, scorecard
 from services.checking.critic import Critic, Depth, consult
 from services.checking.critique import Check, Draft, Fault, Finding, Reason, Source, Tier
 from services.checking.entailment import Entail, Judged, Opinion, second_look
 from services.checking.features import features, has_firm_fault, shape
 from services.checking.findings import judge, missing_citation
-from services.checking.matching import Reading
 from services.checking.precedents import Precedents
 from services.checking.project_rules import ProjectRule
+from services.checking.reading import Reading
 from services.checking.risk import Features, RiskModel
 from services.checking.rules import DRAFT_RULES
 from services.checking.text import sentences
@@ -41,14 +40,6 @@ class Gate:
 
     def tier_of(self, draft: Draft) -> Tier:
         return "high" if project_rules.raising_the_tier(self.rules, draft) else draft.tier
-
-
-@cache
-def shipped_model(checker: str) -> RiskModel:
-    """None is fitted to a critic, so `llm` starts from that of `fast`, under a version that can be refitted apart."""
-    if checker != "llm":
-        return risk.shipped_model(checker)
-    return replace(risk.shipped_model("fast"), version=f"{risk.shipped_model('fast').version}+llm")
 
 
 def with_library(draft: Draft, search: Search) -> Draft:

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 
 from services.checking import claims
 from services.checking.critique import Draft, Fault
-from services.checking.sentence import Token, coverage, keys_of, read
+from services.checking.sentence import Token, coverage, keys_of, lacking, read
 from services.checking.text import fold
-from services.checking.values import Value
-from services.checking.values.value import agrees, rivals
+from services.checking.values import Value, agrees, rivals
 
 MOST_SAMPLES = 50
 _SAME_WORDS = 0.6
@@ -35,8 +34,10 @@ def clusters(draft: Draft, answers: Sequence[str]) -> list[list[int]]:
     agree = [[one == other or _agree(one, other) for other in gists] for one in gists]
     groups: list[list[int]] = []
     for at in sorted(range(len(gists)), key=lambda at: -sum(agree[at])):
-        group = next((group for group in groups if all(agree[at][other] for other in group)), None)
-        groups.append([at]) if group is None else group.append(at)
+        if group := next((group for group in groups if all(agree[at][other] for other in group)), None):
+            group.append(at)
+        else:
+            groups.append([at])
     return sorted(groups, key=lambda group: -len(group))
 
 
@@ -64,7 +65,7 @@ def _gist(draft: Draft) -> _Gist:
         declines,
         False if _NO.match(opening) else True if _YES.match(opening) else None,
         [value for sentence in sentences for value in sentence.values if not value.loose and value.key not in asked],
-        [token for token in tokens if not token.is_in(asked)],
+        lacking(tokens, asked),
         keys_of(token for token in tokens if token.negation == 1),
         keys_of(token for token in tokens if not token.negation),
     )

@@ -5,7 +5,8 @@ from collections.abc import Sequence, Set
 from itertools import chain, groupby, pairwise
 
 from services.checking.critique import Fault, Finding
-from services.checking.matching import Match, Reading
+from services.checking.matching import Match
+from services.checking.reading import Reading
 from services.checking.refusals import discloses_a_conflict
 from services.checking.sentence import Token, coverage, full, lacking, weight
 from services.checking.statements import keys_in

@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from services.checking.citations import Citation
 from services.checking.claims import Claim
 from services.checking.critique import WORDING_FAULTS, Evidence, Fault, Finding, Span, overlap
-from services.checking.matching import Match, Reading
+from services.checking.matching import Match
+from services.checking.reading import Reading
 from services.checking.rules import CLAIM_RULES
 from services.checking.sentence import coverage
 from services.checking.statements import Statement

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from difflib import SequenceMatcher
 
 from services.checking.critique import Draft, Evidence, Span
-from services.checking.sentence import read
+from services.checking.sentence import lacking, read
 
 _WORD = re.compile(r"[A-Za-z]+|\d+(?:[.,]\d+)*|\s+|.", re.DOTALL)
 _KEPT = 0.5  # of the claim's words
@@ -16,7 +16,7 @@ def smallest_edit(draft: Draft, claim: Span, fix: str, evidence: Sequence[Eviden
     text = draft.answer[slice(*claim)]
     quoted = [draft.sources[place.source].text[place.start : place.end] for place in evidence]
     known = read(text).keys.union(*(read(quote).keys for quote in quoted))
-    if fix == text or any(not token.is_in(known) for token in read(fix).full):
+    if fix == text or lacking(read(fix).full, known):
         return None
     before, after = _WORD.findall(text), _WORD.findall(fix)
     steps = SequenceMatcher(None, before, after, autojunk=False).get_opcodes()

@@ -1,33 +1,23 @@
 """A claim laid beside its sources. The rules read a `Match` and object, or do not."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 
 from services.checking import arithmetic
 from services.checking.claims import Claim
-from services.checking.critique import Draft, Span
+from services.checking.critique import Span
 from services.checking.index import Index
 from services.checking.lazy import lazy
-from services.checking.lexicon import FAILURE, STATUSES, opposites
-from services.checking.records import as_words, fields, has_failed
-from services.checking.refusals import discloses_a_conflict
+from services.checking.lexicon import opposites
+from services.checking.reading import OF_ONESELF, Reading
+from services.checking.records import as_words, fields
 from services.checking.sentence import Token, coverage, having, keys_of, lacking, read, weight
 from services.checking.standing import Standing, standing
-from services.checking.statements import Statement, keys_in, statements
+from services.checking.statements import Statement, keys_in
 from services.checking.text import language_of
 from services.checking.values import Value, agrees
 
 _MOST_EVIDENCE = 4
-_OPEN_QUESTION = re.compile(
-    r"\b(?:what|how|why|when|where|which|who)\b|什么|怎|如何|多[少久长]|哪|几|谁", re.IGNORECASE
-)
-_YES_OR_NO = re.compile(
-    r"\s*(?:is|are|do|does|did|can|will|has|have|was|were)\b(?! you (?:tell|explain))", re.IGNORECASE
-)
-_OF_ONESELF = re.compile(
-    r"\b(?:I|my|we|our)\b(?! (?:think|heard|read|believe|assume|thought))|我(?!听说|记得|以为)", re.I
-)
 _TO_THE_USER = re.compile(r"\byour?\b|[您你]", re.IGNORECASE)
 _DERIVES = re.compile(
     r"\b(?:total|altogether|combined|together|sum|difference|increase|decrease|growth|grew|rose|fell|drop|more|less|fewer"
@@ -36,63 +26,6 @@ _DERIVES = re.compile(
     r"|共|合计|总|差|增|减|降|涨|跌|多[出了]|少了|节省|便宜|平均|剩|占|折后|倍|历时|时长|用时",
     re.IGNORECASE,
 )
-
-
-class Reading:
-    """A draft's sources and question, read once for all of its claims."""
-
-    def __init__(self, draft: Draft, glossary: Sequence[tuple[str, str]] = ()) -> None:
-        self.draft = draft
-        self.asked = read(draft.question)
-        every = [statement for at, source in enumerate(draft.sources) for statement in statements(source, at)]
-        every = [_in_both_terms(statement, glossary) for statement in every] if glossary else every
-        self.calls = [source for source in draft.sources if source.is_call]
-        self.said = [statement for statement in every if statement.source.kind == "user"]
-        self.index = Index(s for s in every if s.source.kind != "user" and not s.source.superseded)
-        self.superseded = Index(statement for statement in every if statement.source.superseded)
-        self._within: dict[frozenset[int], Index] = {}
-
-    def within(self, positions: frozenset[int]) -> Index:
-        if positions not in self._within:
-            self._within[positions] = Index(s for s in self.index.statements if s.place.source in positions)
-        return self._within[positions]
-
-    @lazy
-    def asks_yes_or_no(self) -> bool:
-        question = self.draft.question
-        return bool(
-            _YES_OR_NO.match(question) or (not _OPEN_QUESTION.search(question) and re.search("[吗?？]|是否", question))
-        )
-
-    @lazy
-    def topic(self) -> frozenset[str]:
-        """Words that an answer may repeat without a source. "Is parking free?" offers none: it assumes them."""
-        calls, is_closed = self.calls, self.asks_yes_or_no
-        # A tool's result is terse: it leaves what it is about to the question and to the call.
-        asked = self.asked.keys - STATUSES if is_closed and calls else frozenset() if is_closed else self.asked.keys
-        own_words = [statement.keys for statement in self.said if _OF_ONESELF.search(statement.sentence.text)]
-        failure = [read(as_words(call.name)).keys | FAILURE | self.asked.keys for call in calls if has_failed(call)]
-        names = [
-            read(as_words(source.name)).keys
-            for source in self.draft.sources
-            if source.is_document and not source.name.isdigit()
-        ]
-        return asked.union(*own_words, *names, *failure, *(read(as_words(call.name)).keys - STATUSES for call in calls))
-
-    @lazy
-    def discloses_a_conflict(self) -> bool:
-        return discloses_a_conflict(self.draft.answer)
-
-    @lazy
-    def languages(self) -> set[str]:
-        return {language_of(source.passage) for source in self.draft.sources if source.kind != "user" and source.text}
-
-
-def _in_both_terms(statement: Statement, glossary: Sequence[tuple[str, str]]) -> Statement:
-    """A statement that has one of a pair of terms is found by the other too."""
-    terms = [(read(one), read(other)) for pair in glossary for one, other in (pair, pair[::-1])]
-    added = frozenset().union(*(other.keys for one, other in terms if coverage(one.tokens, statement.keys) == 1))
-    return replace(statement, keys=statement.keys | added, label=statement.label | added) if added else statement
 
 
 class Match:
@@ -208,7 +141,7 @@ class Match:
             if any(agrees(value, theirs) for theirs in said.values):
                 if any(token.negation == 1 for token in self.sentence.within(value)):
                     return True  # "No, it is $25, not $10"
-                is_own = _OF_ONESELF.search(said.text) and _TO_THE_USER.search(self.sentence.text)
+                is_own = OF_ONESELF.search(said.text) and _TO_THE_USER.search(self.sentence.text)
                 if value.kind == "identifier" or is_own or value.key in self.reading.topic:
                     return True
         return False

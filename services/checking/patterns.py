@@ -1,9 +1,10 @@
-"""Regular expressions that are quick to rule out. Searching with them is most of what a check costs."""
+"""Regular expressions that are quick to rule out. Without their cues, searching is half of what a check costs."""
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
 from itertools import groupby
+
+from services.checking.lazy import lazy
 
 
 class Cued:
@@ -16,7 +17,7 @@ class Cued:
         self._source, self._flags, self._cue = pattern, flags, re.compile(cue)
         self._ignores_case = bool(flags & re.IGNORECASE)
 
-    @cached_property
+    @lazy
     def pattern(self) -> re.Pattern[str]:
         return re.compile(self._source, self._flags)
 

@@ -9,7 +9,7 @@ from functools import cached_property
 
 from services.checking.critique import Draft, Fault, Finding, Source
 from services.checking.matching import Match
-from services.checking.sentence import Sentence, Token, coverage, keys_of, read, weight
+from services.checking.sentence import Sentence, Token, coverage, keys_of, lacking, read, weight
 from services.checking.text import fold
 from services.checking.values import agrees
 
@@ -45,7 +45,7 @@ class WrongClaim:
     @cached_property
     def lacked(self) -> list[Token]:
         """The words that the correction added."""
-        return [token for token in read(self.correction or "").full if not token.is_in(self.sentence.keys)]
+        return lacking(read(self.correction or "").full, self.sentence.keys)
 
     @cached_property
     def subject(self) -> list[Token]:

@@ -3,7 +3,7 @@
 import json
 import math
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -47,4 +47,7 @@ def shipped_path(checker: str) -> Path:
 
 @cache
 def shipped_model(checker: str) -> RiskModel:
+    """None is fitted to a critic, so `llm` starts from that of `fast`, under a version that can be refitted apart."""
+    if checker == "llm":
+        return replace(shipped_model("fast"), version=f"{shipped_model('fast').version}+llm")
     return RiskModel(**json.loads(shipped_path(checker).read_text(encoding="utf-8")))

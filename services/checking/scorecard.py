@@ -50,9 +50,8 @@ def total(scorecard: Mapping[str, Ratio]) -> float | None:
 
 
 def _is_exact(draft: Draft, place: Evidence) -> bool:
-    return 0 <= place.source < len(draft.sources) and 0 <= place.start < place.end <= len(
-        draft.sources[place.source].text
-    )
+    is_a_source = 0 <= place.source < len(draft.sources)
+    return is_a_source and 0 <= place.start < place.end <= len(draft.sources[place.source].text)
 
 
 def _confirmed(draft: Draft, point: Finding) -> bool:

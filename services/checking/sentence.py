@@ -14,7 +14,7 @@ from services.checking.words import LIGHT_WEIGHT, VALUE_MARK, words
 _END, _CLAUSE = attrgetter("end"), attrgetter("clause")
 
 
-@dataclass(slots=True, eq=False)  # never changed, but a frozen one takes four times as long to make
+@dataclass(slots=True, eq=False)  # never changed, but a frozen one is far slower to make
 class Token:
     """A word, a Chinese character or a value. It is found in a text that has any of its keys."""
 
@@ -84,7 +84,7 @@ class Sentence:
 
 def weight(tokens: Iterable[Token]) -> float:
     total = 0.0
-    for token in tokens:  # twice as fast as `sum` on so few
+    for token in tokens:  # faster than `sum` on so few
         total += token.weight
     return total
 
@@ -124,7 +124,7 @@ def read(text: str) -> Sentence:
     values = extract(folded)
     tokens, negative = _tokens(folded, values)
     characters = () if folded.isascii() else HAN_CHARACTER.findall(folded)
-    keys = frozenset([*[key for token in tokens for key in token.keys], *characters, *_other_keys(values)])
+    keys = keys_of(tokens).union(characters, _other_keys(values))
     return Sentence(text, tuple(tokens), tuple(full(tokens)), tuple(values), keys, frozenset(negative), weight(tokens))
 
 

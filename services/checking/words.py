@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from operator import add
 from typing import Literal, NamedTuple
 
@@ -21,7 +21,6 @@ _PIECE = re.compile(
     rf"|(?:[a-z]+|{_ALPHABETIC}){_ALPHABETIC}*(?:'[a-z]{{1,2}}\b)?"
     rf"|[{HAN}]+|[,，;|():—]|\0)"
 )
-_CHINESE_WORD = re.compile(f"({any_of(lexicon.CHINESE_WORDS)})")
 # "Plan A", "size M" and A区, but not the article or the end of "U.S."
 _A_LETTER = re.compile(r"(?<!\.)(?:[DEGMST](?!\.\w)|A(?![ .\0]| ?\")|(?<=[a-z|] )A(?!\.\w))")
 _LETTERS = frozenset("adegmst")  # that are otherwise grammar
@@ -52,7 +51,7 @@ def words(text: str) -> Iterator[tuple[int, int, Word]]:
 def _chinese_words(text: str, start: int) -> Iterator[tuple[int, int, Word]]:
     if text in ("到", "至"):  # alone, it joins two values
         return
-    for position, run in enumerate(_CHINESE_WORD.split(text)):
+    for position, run in enumerate(_chinese_word().split(text)):
         if position % 2 == 0:
             # No dictionary: a character is found where the source has it beside the same neighbour.
             pairs = tuple(map(add, run, run[1:])) or (run,)
@@ -61,6 +60,12 @@ def _chinese_words(text: str, start: int) -> Iterator[tuple[int, int, Word]]:
         elif word := _look_up(run):
             yield start, start + len(run), word
         start += len(run)
+
+
+@cache
+def _chinese_word() -> re.Pattern[str]:
+    """Slow to compile, so it waits for the first Chinese text."""
+    return re.compile(f"({any_of(lexicon.CHINESE_WORDS)})")
 
 
 @lru_cache(maxsize=lexicon.CACHED_WORDS)

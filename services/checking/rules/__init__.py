@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 
 from services.checking.critique import Fault
-from services.checking.matching import Match, Reading
+from services.checking.matching import Match
+from services.checking.reading import Reading
 from services.checking.rules.certainty import dropped_condition, guessed, overstated, relative_date
 from services.checking.rules.conflicts import conflicting_sources, outdated_name, superseded_source
 from services.checking.rules.mixing import exchanged_values, mixed_statements, other_record

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from services.checking.critique import Fault
 from services.checking.matching import Match
 from services.checking.patterns import Cued
-from services.checking.sentence import coverage, read, weight
+from services.checking.sentence import coverage, lacking, read, weight
 from services.checking.text import fold, language_of
 
 _CONDITION = Cued(
@@ -69,7 +69,7 @@ def dropped_condition(match: Match) -> Iterator[Fault]:
         if match.sentence.negative_clauses and condition.group().startswith("仅限"):
             continue  # a limit on what is allowed is no condition of what is not
         main = read(text[: condition.start()] + text[condition.end() :])
-        own = [token for token in read(condition.group()).full if not token.is_in(main.keys)]
+        own = lacking(read(condition.group()).full, main.keys)
         said = read(draft.answer).keys | match.reading.asked.keys | match.reading.topic
         repeats_it = coverage(main.full, match.sentence.keys) >= 0.6
         is_kept = coverage(own, said) >= 0.5 or any(

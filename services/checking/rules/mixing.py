@@ -6,7 +6,7 @@ from itertools import combinations
 
 from services.checking.critique import Fault
 from services.checking.matching import Match
-from services.checking.sentence import Token, coverage, full, keys_of, weight
+from services.checking.sentence import Token, coverage, full, keys_of, lacking, weight
 from services.checking.statements import Statement
 from services.checking.text import copied_share
 from services.checking.values import rivals
@@ -77,7 +77,7 @@ def other_record(match: Match) -> Iterator[Fault]:
     for given in (s for s in texts if s in match.evidence and s.sentence.full):
         if coverage(given.sentence.full, match.sentence.keys) < 1:
             continue
-        rest = [token for token in match.sentence.full if not token.is_in(given.keys)]
+        rest = lacking(match.sentence.full, given.keys)
         for true in texts:
             is_rival = true.label == given.label and coverage(true.sentence.full, match.sentence.keys) < 0.7
             if is_rival and coverage(rest, true.context) >= max(0.5, coverage(rest, given.context) + 0.3):

@@ -18,6 +18,16 @@ _STOCK = re.compile(r"available|stock|remaining|left|余|库存", re.IGNORECASE)
 _SAYS_NOTHING = ("available", "enabled", "included", "allowed", "supported", "offered", "value")
 _STATUS_FIELD = re.compile(r"status|state|condition|weather|状态|天气", re.IGNORECASE)
 _UNKNOWN = re.compile(r"\b(?:unknown|unclear|information|specif|mention|listed|known)|未知|不详", re.IGNORECASE)
+_TURN = re.compile(
+    r"[;；]|但|\b(?:but|while|however|though|although|whereas)\b"
+    r"|\b(?:and (?:it|its|they|the|there|all|has|is|offers|provides))\b"
+    r"|, (?=it|they|the|there)|，(?=有|提供|设有)",
+    re.IGNORECASE,
+)
+_DENIED_AFTER = re.compile(
+    r"(?:(?!\b(?:is|are|but|has|and (?:\w+ ){1,2}is)\b)[^.;]){0,50}\b(?:is|are)(?: not|n't| unavailable)"
+    r"|[^，。]{0,4}不(?:可用|提供|开放)"
+)
 
 
 def yes_or_no_fields(match: Match) -> Iterator[Fault]:
@@ -102,18 +112,6 @@ def is_denied(sentence: Sentence, token: Token) -> bool:
     if any(other.negation for other in reach if other.start < token.start):
         return True
     return _DENIED_AFTER.match(sentence.text, token.end) is not None
-
-
-_TURN = re.compile(
-    r"[;；]|但|\b(?:but|while|however|though|although|whereas)\b"
-    r"|\b(?:and (?:it|its|they|the|there|all|has|is|offers|provides))\b"
-    r"|, (?=it|they|the|there)|，(?=有|提供|设有)",
-    re.IGNORECASE,
-)
-_DENIED_AFTER = re.compile(
-    r"(?:(?!\b(?:is|are|but|has|and (?:\w+ ){1,2}is)\b)[^.;]){0,50}\b(?:is|are)(?: not|n't| unavailable)"
-    r"|[^，。]{0,4}不(?:可用|提供|开放)"
-)
 
 
 def status_field(match: Match) -> Iterator[Fault]:

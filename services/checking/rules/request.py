@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 
 from services.checking.critique import Fault
-from services.checking.matching import Match, Reading
+from services.checking.matching import Match
 from services.checking.patterns import Cued
+from services.checking.reading import Reading
 from services.checking.sentence import coverage, read, weight
 from services.checking.statements import Statement, keys_in
 from services.checking.text import is_list_item

@@ -3,7 +3,7 @@
 from services.checking.lexicon import ANAPHORS, REVISIONS
 from services.checking.matching import Match
 from services.checking.rank import outranks
-from services.checking.sentence import Token, coverage, keys_of, weight
+from services.checking.sentence import Token, coverage, keys_of, lacking, weight
 from services.checking.standing import Sighting, Standing
 from services.checking.text import plain_words
 from services.checking.values import Value
@@ -65,7 +65,7 @@ def _is_narrower(match: Match, holder: Sighting, rival: Sighting) -> bool:
     if weight(wide) < 1 or coverage(wide, keys_of(narrow)) < 1 or coverage(wide, match.sentence.keys) < 0.75:
         return False
     shared = keys_of(wide) if rival.statement is holder.statement else rival.statement.sentence.keys
-    extra = [token for token in narrow if not token.is_in(shared)]
+    extra = lacking(narrow, shared)
     said = match.sentence.keys | match.reading.asked.keys | match.reading.topic | REVISIONS | ANAPHORS
     return 0 < weight(extra) <= 2 and not coverage(extra, said)
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 from services.checking.critique import Fault
 from services.checking.matching import Match
 from services.checking.rules.record_fields import NO, YES, is_denied
-from services.checking.sentence import Token, coverage, read, weight
+from services.checking.sentence import Token, coverage, having, read, weight
 from services.checking.statements import Statement
 
 
@@ -18,7 +18,7 @@ def yes_or_no_cells(match: Match) -> Iterator[Fault]:
     for row in named if len(named) == 1 else ():
         for (start, _), (end, header) in pairwise(row.columns):
             cell = row.sentence.text[start + 1 : end].strip()
-            mention = [token for token in match.sentence.full if token.is_in(header)]
+            mention = having(match.sentence.full, header)
             is_named = weight(mention) >= 1 and not any(
                 other != header and coverage(mention, other) == 1 for _, other in row.columns
             )

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from services.checking.critique import Evidence, Fault
-from services.checking.matching import Match, Reading
+from services.checking.matching import Match
 from services.checking.patterns import Cued
+from services.checking.reading import Reading
 from services.checking.records import as_words, has_failed
-from services.checking.sentence import coverage, read, weight
+from services.checking.sentence import coverage, full, having, keys_of, lacking, read, weight
 from services.checking.text import copied_share, fold, language_of
 
 _DONE = Cued(
@@ -36,7 +37,7 @@ def failed_calls(match: Match) -> Iterator[Fault]:
         if not has_failed(source) or source.name in succeeded or _SAYS_IT_FAILED.search(match.sentence.text):
             continue
         action = read(as_words(source.name)).tokens
-        told = [token for token in match.words if token.is_full and token.is_in(set(action[0].keys))] if action else []
+        told = having(full(match.words), keys_of(action[:1]))
         sounds_done = _SOUNDS_DONE.search(match.sentence.text) or coverage(action, match.sentence.keys) >= 0.5
         done = _DONE.search(match.sentence.text) or (sounds_done and not _admits(match))
         is_the_error = coverage(match.sentence.full, read(source.text[:2000]).keys) >= 0.8
@@ -63,7 +64,7 @@ def actions_without_a_call(match: Match) -> Iterator[Fault]:
     action = [t for t in match.words if span[0] <= t.start < span[1] and t.is_full][:4]
     # The objects of the call ("order") are in every call's name and prove no action.
     objects = read(" ".join(as_words(key) for call in calls for key, _ in _leaves("", call.arguments))).keys
-    action = [token for token in action if not token.is_in(objects)]
+    action = lacking(action, objects)
     ran = [call for call in calls if call.kind != "tool_proposal"]
     shown = (coverage(action, read(f"{as_words(call.name)} {call.text[:2000]}").keys) for call in ran)
     if not action or any(share * weight(action) >= min(1, weight(action)) for share in shown):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from services.checking.critique import Fault
 from services.checking.matching import Match
-from services.checking.sentence import coverage, full, weight
+from services.checking.sentence import coverage, full, lacking, weight
 from services.checking.values import are_one_name
 
 # Paraphrase brings new words too. These are where, on public data, new words stop being mostly harmless.
@@ -37,7 +37,7 @@ def added_item(match: Match) -> Iterator[Fault]:
     if len(missing) != 1 or weight(missing[0]) < 1 or not _JOINS.search(text, 0, missing[0][0].start):
         return
     span = missing[0][0].start, missing[0][-1].end
-    unused = [token for s in match.evidence for token in s.sentence.full if not token.is_in(match.sentence.keys)]
+    unused = [token for statement in match.evidence for token in lacking(statement.sentence.full, match.sentence.keys)]
     if match.evidence and weight(unused) < 1 and coverage(match.sentence.full, match.evidence[0].keys) >= 0.4:
         yield Fault("unverified", "not_in_sources", {"claimed": match.quote(span)}, match.claim.in_answer(span))
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from services.checking.lexicon import BREAKS, CACHED_WORDS, LIGHT, NEGATORS, PLACES, STOP, key_of
 from services.checking.patterns import Cued, any_of
-from services.checking.text import HAN
+from services.checking.text import HAN, HAN_CHARACTER
 from services.checking.values.value import Value
 
 ADDRESS = Cued(
@@ -37,9 +37,10 @@ _NAME = re.compile(
 _SURNAMES = (
     "王李张刘陈杨黄赵吴周徐孙马朱胡郭何林罗郑梁谢宋唐许韩冯邓曹彭曾肖田董袁潘蒋蔡余杜叶程苏魏吕丁沈姚卢姜崔钟谭陆汪范"
 )
-_CHINESE_NAME = re.compile(
+_CHINESE_NAME = Cued(
     rf"{any_of(PLACES)}|[{_SURNAMES}][{HAN}]{{0,2}}?(?=先生|女士|经理|医生|教授|老师|主任|律师|博士|工程师)"
-    rf"|(?<=由)[{_SURNAMES}][{HAN}]{{1,2}}(?=负责|担任|主持|主讲|创立|创办)"
+    rf"|(?<=由)[{_SURNAMES}][{HAN}]{{1,2}}(?=负责|担任|主持|主讲|创立|创办)",
+    cue=HAN_CHARACTER.pattern,
 )
 _A_PEOPLE = re.compile(r"(?:an|ese|ish|i)s?$")
 _OF_A_PLACE = re.compile(r"(?:i?ans?|ese|ish|is?|ia|ium|[aeoy])$")
