@@ -56,7 +56,7 @@ def _serving(venv: Path, folder: Path) -> Iterator[tuple[processes.Process, http
     options = f"--no-browser --internal-host 127.0.0.1 --port {port} --enable-legacy-api-token"
     account = f"--username {_USER} --password {_SECRET} --user-token {_SECRET}"
     settings = _SETTINGS | {"PATH": os.defpath, "HOME": str(folder), "LABEL_STUDIO_BASE_DATA_DIR": str(folder)}
-    command = [venv / "bin" / "label-studio", "start", *options.split(), *account.split()]
+    command = [str(venv / "bin" / "label-studio"), "start", *options.split(), *account.split()]
     server = subprocess.Popen(command, env=settings, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
     api = httpx2.Client(
         base_url=f"http://127.0.0.1:{port}",

@@ -32,7 +32,7 @@ _REFUSAL = re.compile(
     | 我(?:这边|暂时)?不太?(?:知道|清楚|确定|了解)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_MAY_REFUSE = re.compile("[Nn]o|n't|able|possible|difficult|sufficient|[无不未难没]")  # far cheaper to rule out
+_MAY_REFUSE = re.compile("no|n't|able|possible|difficult|sufficient|[无不未难没]")  # far cheaper to rule out
 REFERRAL = re.compile(
     r"(?:please|you (?:may|might|can|could|should)(?: want to| wish to)?"
     r"|I(?:'d| would)? (?:suggest|recommend)(?: you)?)"
@@ -58,7 +58,7 @@ def speaks_of_the_answer(text: str) -> bool:
 
 
 def refuses(text: str) -> bool:
-    return bool(_MAY_REFUSE.search(text) and _REFUSAL.search(text))
+    return bool(_MAY_REFUSE.search(text.lower()) and _REFUSAL.search(text))
 
 
 def discloses_a_conflict(text: str) -> bool:

@@ -23,6 +23,7 @@ def misplaced_name(match: Match) -> Iterator[Fault]:
             held = [theirs.clause_around(other.start) for other in names if other.key == name.key]
             if (
                 len(held) != 1
+                or not held[0]  # a name such as "The Who" has no word that counts
                 or held[0][0].is_in(keys_of(match.sentence.within(name)))
                 or coverage(label, keys_of(held[0]))
             ):

@@ -122,3 +122,14 @@ def test_any_text_gives_findings_whose_offsets_are_true(check, answer, question,
         for evidence in finding["evidence"]:
             if evidence["source"] in "12" and "\0" not in passage + answer:
                 assert contexts[int(evidence["source"]) - 1][evidence["start"] : evidence["end"]] == evidence["quote"]
+
+
+def test_a_name_of_nothing_but_grammar_words_is_checked(check):
+    claim = "However, it was sung by The Who."
+    assert check(answer=claim, contexts=[claim])["route"] == "auto"
+
+
+def test_a_refusal_is_one_in_any_letter_case(check):
+    given = {"question": "Who designed the kettle?", "contexts": ["The kettle holds 1.7 litres."]}
+    routes = {check(answer=case("I cannot confirm this."), **given)["route"] for case in (str, str.upper)}
+    assert routes == {"auto"}
