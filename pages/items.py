@@ -22,6 +22,22 @@ class ItemLink {
   getGui() { return this.link }
 }""")
 
+# The grid lives in a frame, with greys of its own. These let the page's colours show through, on either theme.
+_LOOK = {
+    ".ag-root-wrapper": {
+        "--ag-background-color": "transparent",
+        "--ag-data-background-color": "transparent",
+        "--ag-odd-row-background-color": "transparent",
+        "--ag-header-background-color": "#8a979d1a",
+        "--ag-row-border": "1px solid #8a979d33",
+        "--ag-header-row-border": "1px solid #8a979d55",
+        "--ag-wrapper-border": "1px solid #8a979d55",
+        "--ag-header-column-resize-handle-color": "#8a979d55",
+        "--ag-header-font-weight": "500",
+    },
+    ".ag-cell, .ag-header-cell": {"padding-left": "8px", "padding-right": "4px"},
+}
+
 
 def show(visit: Visit) -> None:
     st.title(visit.t("page.items"), anchor=False)
@@ -72,12 +88,13 @@ def show(visit: Visit) -> None:
 def _grid(visit: Visit, rows: list[items.Row]) -> dict[str, int]:
     """Draws the page, and gives the ticked items with the draft that was shown of each."""
     widths = {
-        "id": 140,
-        "state": 130,
-        "route": 80,
-        "risk": 62,
-        **dict.fromkeys(scorecard.DIMENSIONS, 88),
-        "total": 64,
+        "id": 110,
+        "state": 100,
+        "route": 68,
+        "risk": 52,
+        **dict.fromkeys(scorecard.DIMENSIONS, 76),
+        "traceability_precision": 90,
+        "total": 54,
         "created": 132,
     }
     columns: list[dict[str, Any]] = [
@@ -85,7 +102,8 @@ def _grid(visit: Visit, rows: list[items.Row]) -> dict[str, int]:
             "field": name,
             "headerName": visit.t(f"dimension.{name}" if name in scorecard.DIMENSIONS else f"column.{name}"),
         }
-        | ({"width": widths[name]} if name in widths else {"flex": 1, "minWidth": 110, "tooltipField": name})
+        | ({"width": widths[name]} if name in widths else {"flex": 1, "minWidth": 110})
+        | ({"tooltipField": name} if name in ("id", "question", "answer", "state") else {})
         for name in ("id", "question", "answer", *list(widths)[1:])
     ]
     columns[0]["cellRenderer"] = _LINK
@@ -104,7 +122,7 @@ def _grid(visit: Visit, rows: list[items.Row]) -> dict[str, int]:
         allow_unsafe_jscode=True,
         use_json_serialization=False,
         update_on=["selectionChanged"],
-        custom_css={".ag-cell, .ag-header-cell": {"padding-left": "8px", "padding-right": "4px"}},
+        custom_css=_LOOK,
         # The grid's selection goes stale when its rows change under one key.
         key=f"grid-{hash((visit.language, *((row.id, row.draft_id, row.state) for row in rows)))}",
     )
