@@ -1,15 +1,7 @@
 """Streamlit words its own controls in English only. static/builtin.js rewords them in the reader's language."""
 
-import json
-
-import streamlit as st
-
+from pages.widgets import scripts
 from services.wording import catalogue
-
-_LOADER = """
-const builtin = await import(new URL("/ui/builtin.js", location.origin))
-export default builtin.default
-"""
 
 
 def reword(language: str) -> None:
@@ -19,5 +11,4 @@ def reword(language: str) -> None:
         for key, english in catalogue("en").items()
         if key.startswith("builtin_") and english != own[key]
     ]
-    component = st.components.v2.component("proofdesk_builtin", js=_LOADER)
-    component(key="builtin", data=json.dumps({"language": language, "phrases": phrases}))
+    scripts.mount("builtin", "builtin", {"language": language, "phrases": phrases})

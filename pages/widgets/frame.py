@@ -1,7 +1,6 @@
 """What surrounds every page: navigation, the project switcher and errors."""
 
 import importlib
-import json
 import threading
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -13,7 +12,7 @@ from typing import Any
 
 import streamlit as st
 
-from pages.widgets import signing_in
+from pages.widgets import builtin, scripts, signing_in
 from pages.widgets.visit import REMEMBERED, Visit, literal
 from services import accounts, projects, team
 from services.accounts import Role
@@ -22,18 +21,6 @@ from services.wording import LANGUAGES
 
 STATIC = Path(__file__).parent / "static"
 _importing = threading.Lock()
-
-# `st.query_params` would add a history entry on every page, and trap the Back button.
-_KEEP_IN_URL = """
-export default function ({ data }) {
-  const url = new URL(location)
-  for (const [name, value] of Object.entries(JSON.parse(data).remembered)) {
-    if (value) url.searchParams.set(name, value)
-    else url.searchParams.delete(name)
-  }
-  history.replaceState(history.state, "", url)
-}
-"""
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,6 +67,7 @@ def run(menus: Mapping[str, Sequence[Page]]) -> None:
     st.session_state["pages"] = {page.address: listed[page.address] for page in pages if visit.may(page.role)}
     bar = {name and visit.t(f"menu.{name}"): [listed[page.address] for page in menu] for name, menu in menus.items()}
     current = st.navigation(bar, position="top")
+    builtin.reword(visit.language)
     _switcher(visit, current.url_path)
     try:
         current.run()
@@ -143,4 +131,4 @@ def _switcher(visit: Visit, address: str) -> None:
             "remembered": {name: st.session_state[name] for name in REMEMBERED},
             "at": [address, st.query_params.to_dict()],
         }
-        st.components.v2.component("proofdesk_address", js=_KEEP_IN_URL)(key="address", data=json.dumps(data), width=1)
+        scripts.mount("address", "address", data, width=1)

@@ -4,19 +4,13 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-import streamlit as st
-
-from pages.widgets import model_work
+from pages.widgets import model_work, scripts
 from pages.widgets.visit import Visit
 from services import explain, lessons
 from services.checking import Check, Draft, Evidence, Finding, Ratio, Source, Thresholds, records, scorecard, statements
 from services.history import DraftView, ItemHistory
 from services.wording import catalogue
 
-_LOADER = """
-const screen = await import(new URL("/ui/screen.js", location.origin))
-export default (component) => screen.default({ ...component, data: JSON.parse(component.data) })
-"""
 _MOST_DRIVERS = 3
 
 
@@ -26,10 +20,7 @@ def mount(visit: Visit, key: str, data: Mapping[str, Any]) -> None:
         for name, text in catalogue(visit.language).items()
         if name.startswith(("screen.", "verdict."))
     }
-    # Declared on each run: the registry belongs to the runtime, which starts after this module is imported.
-    component = st.components.v2.component("proofdesk_screen", js=_LOADER)
-    # As text, since Streamlit would load pandas to search a dictionary for tables.
-    component(key=key, data=json.dumps({"words": words, **data}), on_command_change=lambda: None)
+    scripts.mount("screen", key, {"words": words, **data}, on_command_change=lambda: None)
 
 
 def draft_data(visit: Visit, item: ItemHistory, view: DraftView, citations: Ratio) -> dict[str, Any]:
@@ -89,7 +80,8 @@ def _place(draft: Draft, place: Evidence) -> dict[str, Any]:
 def _source(visit: Visit, source: Source) -> dict[str, Any]:
     start, end = source.span  # of a library document, only the stretch that the check read
     version = source.version and visit.t("source.version", version=source.version)
-    facts = [source.date and source.date.isoformat(), version, source.grade and visit.t(f"grade.{source.grade}")]
+    grade = source.grade and visit.t("screen.grade", grade=visit.t(f"grade.{source.grade}"))
+    facts = [source.date and source.date.isoformat(), version, None if source.grade == "medium" else grade]
     arguments = (
         source.arguments if isinstance(source.arguments, str) else json.dumps(source.arguments, ensure_ascii=False)
     )

@@ -9,6 +9,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 from streamlit.errors import StreamlitSecretNotFoundError
 
+from pages.widgets import builtin
 from pages.widgets.visit import Visit, literal
 from services import team
 from services.errors import ProofdeskError, SignedOut
@@ -25,6 +26,7 @@ export default async function ({ data }) {
 
 
 def show(language: str) -> None:
+    builtin.reword(language)
     _, middle, _ = st.columns([3, 2, 3])
     with middle:
         st.space("large")

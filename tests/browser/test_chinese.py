@@ -10,16 +10,25 @@ def test_a_chinese_reader_sets_up_a_project_from_documents_and_answers(serve, vi
     (scan := tmp_path / "scan.pdf").write_text("%PDF")
     page = visit(serve() + "/import", locale="zh-CN", color_scheme="dark")
     boxes = page.get_by_test_id("stFileUploaderDropzone")
+    expect(boxes.first).to_contain_text("上传每个文件不超过 500MB")
+    expect(page.locator("html")).to_have_attribute("lang", "zh")
+    page.get_by_role("button", name="default").click()
+    for language, button in (("English", "Upload"), ("中文", "上传")):
+        page.get_by_role("radiogroup").get_by_text(language).click()
+        expect(boxes.first.locator("button")).to_contain_text(button)
+    page.keyboard.press("Escape")
+
     boxes.first.locator("input").set_input_files(answers)
     expect(page.get_by_text("这些行没有来源")).to_be_visible()
     boxes.last.locator("input").set_input_files([document, scan])
     expect(page.get_by_text("这些行没有来源")).to_have_count(0)
     expect(page.get_by_test_id("stFileChipIconSpinner")).to_have_count(0)
+    expect(boxes.last.get_by_text(document.name)).to_be_visible()  # though it reads like one of Streamlit's phrases
 
     page.get_by_role("button", name="导入并核查").click()
     expect(page.get_by_text("scan.pdf 无法读取")).to_be_visible()
     assert items.page(ann, "default", Filter()).rows == []
-    page.get_by_role("button", name="scan.pdf").click()
+    page.get_by_role("button", name="移除 scan.pdf").click()
     expect(page.get_by_text("scan.pdf 无法读取")).to_have_count(0)
     page.get_by_role("button", name="导入并核查").click()
     page.get_by_role("link", name="开始审核").click()

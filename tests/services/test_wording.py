@@ -50,3 +50,8 @@ def test_every_key_in_the_code_has_its_sentence(table, pattern, text):
 def test_every_feature_of_the_risk_can_be_named():
     features = {f"driver.{name}" for table in shipped_model("nli").coefficients.values() for name in table}
     assert features <= set(catalogue("en"))
+
+
+def test_chinese_has_one_word_for_each_term():
+    others = "批准|抽检|检查|词元|误差预算"  # for 通过, 抽查, 核查, token and 错误预算
+    assert [key for key, text in catalogue("zh").items() if re.search(others, text)] == []
