@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from services.checking.critique import overlap
 from services.checking.sentence import read
 from services.checks import Checked
 
@@ -17,7 +18,7 @@ def of(checked: Checked) -> Faults:
     check, answer = checked.check, checked.draft.answer
     claims = [finding for finding in check.findings if finding.span]
     at_fault = [
-        any(f.span and f.span[0] < start + value.end and start + value.start < f.span[1] for f in claim.faults)
+        any(f.span and overlap(f.span, (start + value.start, start + value.end)) for f in claim.faults)
         for claim in claims
         for start, end in filter(None, [claim.span])
         for value in read(answer[start:end]).values

@@ -13,7 +13,7 @@ from services.checking import Check, Ratio, scorecard
 from services.errors import Conflict, NotFound, ProofdeskError
 from services.items import Filter
 from services.projects import Work
-from services.reports.export.selection import stamp
+from services.times import stamp
 
 LONGEST_WAIT = 120  # seconds; after that, an item is given as pending
 _UNCHECKED = Check((), dict.fromkeys(scorecard.DIMENSIONS, Ratio(0, 0)), None, (), ())

@@ -9,7 +9,7 @@ from sqlmodel import col, delete, select
 
 from db import tables
 from services.checking import Check, Draft, Finding
-from services.checking.critique import Span
+from services.checking.critique import Span, overlap
 from services.checking.precedents import fingerprint, source_hash
 from services.checking.sentence import coverage, read
 from services.checking.text import sentences
@@ -107,7 +107,7 @@ def _rejected(draft: Draft, check: Check, overruled: list[Finding], missed: list
     for claim in wrong:
         spans = _inside(claim, missed) or [fault.span for fault in claim.faults if fault.span]
         # Of a long stretch that was marked, the words that no source has are the likely fault.
-        spans = [word for word in claim.unmatched if any(_overlap(word, span) for span in spans)] or spans
+        spans = [word for word in claim.unmatched if any(overlap(word, span) for span in spans)] or spans
         yield {"claim": _text(draft, claim.span), "wrong_words": _listed(draft, spans)}
     if not wrong and len(draft.answer) <= _MOST_CHARACTERS:
         unmatched = [span for claim in claims for span in claim.unmatched]
@@ -118,9 +118,5 @@ def _listed(draft: Draft, spans: list[Span]) -> str:
     return ", ".join(_text(draft, span) for span in spans)
 
 
-def _overlap(one: Span, other: Span) -> bool:
-    return one[0] < other[1] and other[0] < one[1]
-
-
 def _inside(claim: Finding, spans: list[Span]) -> list[Span]:
-    return [span for span in spans if claim.span and _overlap(span, claim.span)]
+    return [span for span in spans if claim.span and overlap(span, claim.span)]

@@ -14,8 +14,9 @@ from services.accounts import Actor
 from services.errors import ProofdeskError
 from services.projects import Work
 from services.reports.export import answers, rulings, tuning, withdrawn, writers
-from services.reports.export.selection import Selection, stamp
+from services.reports.export.selection import Selection
 from services.reports.export.writers import json_line
+from services.times import stamp
 
 __all__ = ["KINDS", "Selection", "Written", "count", "json_line", "log", "preview", "write"]
 

@@ -11,9 +11,10 @@ from sqlmodel import SQLModel, col, func, select
 from db import tables
 from services import checks, explain
 from services.accounts import AUTO
-from services.checking import Source
+from services.intake.submission import as_context, as_tool_call
 from services.projects import Work
-from services.reports.export.selection import Selection, pages, stamp
+from services.reports.export.selection import Selection, pages
+from services.times import stamp
 
 COLUMNS = ("id", "question", "answer", "approved_by", "approved_at", "caveat", "scorecard", "evidence")
 
@@ -122,8 +123,8 @@ def whole_row(answer: Approved) -> dict[str, Any]:
     """With the rest of its submission, so that it can be imported anywhere."""
     draft, original = answer.checked.draft, answer.original
     rest = {
-        "contexts": [_context(each, n) for n, each in enumerate(draft.sources, 1) if each.kind == "context"],
-        "tool_calls": [_tool_call(source) for source in draft.sources if source.kind.startswith("tool_")],
+        "contexts": [as_context(each, n) for n, each in enumerate(draft.sources, 1) if each.kind == "context"],
+        "tool_calls": [as_tool_call(source) for source in draft.sources if source.kind.startswith("tool_")],
         "history": answer.history,
         "samples": original.details.get("samples"),
         "risk_tier": None if draft.tier == "medium" else draft.tier,
@@ -134,22 +135,3 @@ def whole_row(answer: Approved) -> dict[str, Any]:
         "metadata": original.details.get("metadata"),
     }
     return row(answer) | {name: value for name, value in rest.items() if value or value == 0}
-
-
-def _context(source: Source, number: int) -> str | dict[str, Any]:
-    name, date = None if source.name == str(number) else source.name, source.date and str(source.date)
-    about = {
-        "source": name,
-        "page": source.page,
-        "date": date,
-        "version": source.version,
-        "grade": source.grade,
-        "status": source.status,
-    }
-    given = {name: value for name, value in about.items() if value is not None}
-    return given | {"text": source.text} if given else source.text
-
-
-def _tool_call(source: Source) -> dict[str, Any]:
-    outcome = {"tool_result": {"result": source.text}, "tool_error": {"error": source.text}}.get(source.kind, {})
-    return {"name": source.name, "arguments": source.arguments} | outcome

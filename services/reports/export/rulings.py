@@ -10,7 +10,8 @@ from sqlmodel import col, select
 from db import tables
 from services import checks
 from services.projects import Work
-from services.reports.export.selection import Selection, pages, stamp
+from services.reports.export.selection import Selection, pages
+from services.times import stamp
 
 COLUMNS = (
     *("id", "question", "answer", "decision", "correction", "cause", "errors", "false_alarms", "note", "caveat"),

@@ -31,7 +31,3 @@ def pages(work: Work, query: Any, key: Any) -> Iterator[Sequence[Any]]:
     while rows := work.session.exec(query.where(key > last).order_by(key).limit(PAGE)).all():
         yield rows
         last = rows[-1][0].id
-
-
-def stamp(moment: dt.datetime) -> str:
-    return moment.astimezone(dt.UTC).isoformat(timespec="seconds").replace("+00:00", "Z")

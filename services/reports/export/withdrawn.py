@@ -9,7 +9,8 @@ from sqlmodel import col, select
 
 from db import tables
 from services.projects import Work
-from services.reports.export.selection import Selection, pages, stamp
+from services.reports.export.selection import Selection, pages
+from services.times import stamp
 
 COLUMNS = ("id", "question", "answer", "withdrawn_at", "cause", "state")
 
