@@ -125,7 +125,7 @@ def _score(visit: Visit, name: str, check: Check, thresholds: Thresholds, citati
         "value": visit.t("counts.none")
         if ratio.value is None
         else f"{round(scorecard.out_of_ten(name, ratio.value), 1):g}",
-        "detail": ", ".join(details),
+        "detail": visit.t("counts.comma").join(details),
         "missed": missed,
     }
 
@@ -139,6 +139,6 @@ def _risk(visit: Visit, check: Check, thresholds: Thresholds, is_blind: bool) ->
         "value": visit.t("counts.hidden" if is_blind else "counts.none")
         if check.risk is None
         else f"{min(check.risk, 0.99):.0%}",
-        "detail": ", ".join(list(drivers)[:_MOST_DRIVERS]),
+        "detail": visit.t("counts.comma").join(list(drivers)[:_MOST_DRIVERS]),
         "missed": is_high,
     }

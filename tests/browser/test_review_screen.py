@@ -31,6 +31,8 @@ def test_selecting_a_claim_shows_its_source_line_and_marks_are_recorded(submit, 
     page = visit(serve() + "/review?reviewer=ann")
     quoted = page.locator(".line:has(mark.best)")
     expect(quoted).to_have_text("4The kettle has a 24-month warranty.")
+    page.keyboard.press("t")  # it has no earlier turns to show instead
+    expect(quoted).to_be_visible()
     page.keyboard.press("o")
     page.locator(".claim.supported").click()
     expect(quoted).to_have_text("2We ship on Mondays.")

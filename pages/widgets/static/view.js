@@ -57,10 +57,9 @@ export class View {
 
   drawSelection() {
     const { draft, words, selected, panes } = this
-    const hasTurns = draft.turns.length > 0 || draft.sources.some((source) => source.kind.startsWith("tool"))
     fill(panes.critique.body, critique(draft, selected, this.marks, words, (position) => this.select(position), this.act), appraisal(draft, words))
     fill(panes.evidence.head, this.showsTurns ? words.turns : words.evidence, el("span.buttons", {},
-      hasTurns && keyButton("T", words.turns, () => this.toggle("showsTurns"), { "aria-pressed": String(this.showsTurns) }),
+      this.hasTurns() && keyButton("T", words.turns, () => this.toggle("showsTurns"), { "aria-pressed": String(this.showsTurns) }),
       keyButton("V", words.whole_source, () => this.toggle("showsAll"), { "aria-pressed": String(this.showsAll) })))
     fill(panes.evidence.body, this.showsTurns ? conversation(draft, words) : evidence(draft, draft.findings[selected], this.showsAll, words))
     panes.evidence.body.scrollTop = 0
@@ -84,6 +83,8 @@ export class View {
     this.select(order.at((order.indexOf(this.selected) + step) % order.length))
   }
 
+  hasTurns() { return this.draft.turns.length > 0 || this.draft.sources.some((source) => source.kind.startsWith("tool")) }
+
   toggle(name) {
     this[name] = !this[name]
     if (name === "showsAll") this.showsTurns = false
@@ -92,7 +93,7 @@ export class View {
 
   keys() {
     const [next, previous] = [() => this.move(1), () => this.move(-1)]
-    return { j: next, k: previous, v: () => this.toggle("showsAll"), t: () => this.toggle("showsTurns") }
+    return { j: next, k: previous, v: () => this.toggle("showsAll"), t: () => this.hasTurns() && this.toggle("showsTurns") }
   }
 
   /** The span of the answer that is selected with the mouse, if any. */
