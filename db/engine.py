@@ -1,33 +1,25 @@
-"""Where the database is, and how it is opened, saved and brought up to date."""
+"""Opens the database, brought up to date, and gives sessions on it."""
 
-import datetime as dt
 import os
 import sqlite3
 import threading
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
-from pathlib import Path
 from typing import Any, cast
 
-import platformdirs
 from pydantic_core import from_json, to_json
-from sqlalchemy import URL, Connection, Engine, create_engine, event, inspect, make_url, text
+from sqlalchemy import URL, Connection, Engine, create_engine, event, make_url, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DatabaseError
 from sqlmodel import Session, SQLModel
 
-from db import copying
+from db import folder, saving, schema
 
-MIGRATIONS = Path(__file__).parent / "migrations"
 _BUSY_SECONDS = 120
 _MIGRATION_LOCK = 0x70726F6F66  # any number that is ours alone
 _engines: dict[str, Engine] = {}
 _opening = threading.Lock()
-
-
-class NewerDatabase(Exception):
-    """Written by a later version, whose tables this one does not know."""
 
 
 class CannotOpen(Exception):
@@ -42,14 +34,6 @@ def _as_cannot_open() -> Iterator[None]:
         raise CannotOpen(getattr(error, "orig", error)) from error
 
 
-def home() -> Path:
-    return Path(os.environ.get("PROOFDESK_HOME") or platformdirs.user_data_dir("proofdesk", False)).expanduser()
-
-
-def file_url(path: Path) -> URL:
-    return URL.create("sqlite", database=str(path.resolve()))
-
-
 @_as_cannot_open()
 def parse_url(given: str) -> URL:
     url = make_url(given)
@@ -59,10 +43,10 @@ def parse_url(given: str) -> URL:
 def engine() -> Engine:
     given = os.environ.get("PROOFDESK_DATABASE_URL")
     with _opening, _as_cannot_open():
-        if (key := given or str(home())) not in _engines:
+        if (key := given or str(folder.home())) not in _engines:
             if not given:
-                home().mkdir(mode=0o700, parents=True, exist_ok=True)
-            opened = connect(parse_url(given) if given else file_url(home() / "proofdesk.db"))
+                folder.home().mkdir(mode=0o700, parents=True, exist_ok=True)
+            opened = connect(parse_url(given) if given else folder.file_url(folder.home() / "proofdesk.db"))
             migrate(opened)
             _engines[key] = opened
         return _engines[key]
@@ -110,83 +94,16 @@ def insert_new(session: Session, table: type[SQLModel], rows: Sequence[Mapping[s
         session.connection().execute(insert(table).on_conflict_do_nothing(), list(rows))
 
 
-def upgrade(connection: Connection, to: str = "head") -> None:
-    from alembic import command  # slow to load, and seldom needed
-
-    command.upgrade(alembic_config(connection), to)
-
-
-def alembic_config(connection: Connection) -> Any:
-    from alembic.config import Config
-
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    return config
-
-
-def revision(connection: Connection) -> str | None:
-    is_made = inspect(connection).has_table("alembic_version")
-    current: str | None = connection.scalar(text("SELECT version_num FROM alembic_version")) if is_made else None
-    if current and current not in _revisions():
-        raise NewerDatabase(current)
-    return current
-
-
 def migrate(opened: Engine, *, back_up: bool = True) -> None:
     with opened.connect() as connection:
-        if (current := revision(connection)) == _revisions()[-1]:
+        if (current := schema.revision(connection)) == schema.revisions()[-1]:
             return
     if current and back_up:
-        save(opened, backup_path(f"before-upgrade-from-{current}"))
+        saving.save(opened, folder.backup_path(f"before-upgrade-from-{current}"))
     with opened.execution_options(write=True).begin() as connection:
         if opened.dialect.name == "postgresql":  # several processes may start at once
             connection.execute(text("SELECT pg_advisory_xact_lock(:key)"), {"key": _MIGRATION_LOCK})
-        upgrade(connection)
-
-
-def backup_path(name: str) -> Path:
-    (folder := home() / "backups").mkdir(mode=0o700, parents=True, exist_ok=True)
-    return folder / f"{name}-{dt.datetime.now(dt.UTC):%Y%m%dT%H%M%S%f}.db"
-
-
-@contextmanager
-def snapshot(opened: Engine) -> Iterator[Connection]:
-    """It sees the database as it was at one moment, whatever is written meanwhile."""
-    options = {} if opened.dialect.name == "sqlite" else {"isolation_level": "REPEATABLE READ"}
-    with opened.execution_options(**options).begin() as connection:
-        yield connection
-
-
-def save(opened: Engine, path: Path) -> None:
-    """As one SQLite file, from either database. The file appears only once it is whole."""
-    unfinished = path.with_name(f".{path.name}.{os.getpid()}")
-    unfinished.touch(0o600, exist_ok=False)
-    try:
-        with snapshot(opened) as source:
-            if opened.dialect.name == "sqlite":
-                with closing(sqlite3.connect(unfinished)) as file:
-                    cast(sqlite3.Connection, source.connection.driver_connection).backup(file)
-                    file.execute("PRAGMA journal_mode = DELETE")
-            else:
-                _copy_to_file(source, unfinished)
-        unfinished.replace(path)
-    finally:
-        unfinished.unlink(missing_ok=True)
-
-
-def _copy_to_file(source: Connection, path: Path) -> None:
-    file = create_engine(file_url(path))
-    try:
-        with file.begin() as target:
-            upgrade(target, revision(source) or "head")
-            copying.replace_all(source, target)
-    finally:
-        file.dispose()
-
-
-def _revisions() -> list[str]:
-    """A migration's file name begins with its number."""
-    return sorted(path.stem.partition("_")[0] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+        schema.upgrade(connection)
 
 
 def _configure_sqlite(connection: sqlite3.Connection, _record: object) -> None:

@@ -5,7 +5,7 @@ import sys
 from alembic import command
 from sqlalchemy import create_engine
 
-from db.engine import alembic_config
+from db.schema import alembic_config
 
 if __name__ == "__main__":
     with create_engine("sqlite://").begin() as connection:

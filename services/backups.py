@@ -10,7 +10,7 @@ from pathlib import Path
 from sqlalchemy import URL, Engine
 from sqlalchemy.exc import DatabaseError
 
-from db import copying, engine
+from db import copying, engine, folder, saving, schema
 from services import projects
 from services.errors import ProofdeskError
 
@@ -22,22 +22,22 @@ def back_up(path: Path) -> None:
     if not path.parent.is_dir():
         raise ProofdeskError("not_a_folder", path=path.parent)
     with projects.database_errors():
-        engine.save(engine.engine(), path)
+        saving.save(engine.engine(), path)
 
 
 def restore(path: Path, *, replace: bool = False) -> Path | None:
     """Gives where it saved what the database held before, if it held anything."""
-    with projects.database_errors(), tempfile.TemporaryDirectory() as folder:
+    with projects.database_errors(), tempfile.TemporaryDirectory() as scratch:
         # An older backup is brought up to date on a copy, so that the backup itself stays as it is.
-        with _opened(engine.file_url(Path(shutil.copyfile(path, Path(folder) / "copy.db")))) as backup:
+        with _opened(folder.file_url(Path(shutil.copyfile(path, Path(scratch) / "copy.db")))) as backup:
             _refuse_if_damaged(backup, path)
             engine.migrate(backup, back_up=False)
             with engine.engine().connect() as connection:
-                saved = None if copying.is_empty(connection) else engine.backup_path("before-restore")
+                saved = None if copying.is_empty(connection) else folder.backup_path("before-restore")
             if saved and not replace:
                 raise ProofdeskError("not_empty_restore")
             if saved:
-                engine.save(engine.engine(), saved)
+                saving.save(engine.engine(), saved)
             _copy(backup, engine.engine())
         return saved
 
@@ -53,14 +53,14 @@ def copy_to(url: str) -> int:
 
 
 def _copy(source: Engine, target: Engine) -> int:
-    with engine.snapshot(source) as reading, target.execution_options(write=True).begin() as writing:
+    with saving.snapshot(source) as reading, target.execution_options(write=True).begin() as writing:
         return copying.replace_all(reading, writing)
 
 
 def _refuse_if_damaged(backup: Engine, path: Path) -> None:
     try:
         with backup.connect() as connection:
-            is_whole = connection.exec_driver_sql("PRAGMA quick_check").scalar() == "ok" and engine.revision(connection)
+            is_whole = connection.exec_driver_sql("PRAGMA quick_check").scalar() == "ok" and schema.revision(connection)
     except (DatabaseError, sqlite3.DatabaseError):
         is_whole = False
     if not is_whole:

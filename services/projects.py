@@ -12,7 +12,7 @@ from sqlalchemy.exc import IntegrityError, InterfaceError, OperationalError
 from sqlalchemy.exc import TimeoutError as PoolTimeout
 from sqlmodel import Session, col, func, select
 
-from db import engine, tables
+from db import engine, schema, tables
 from services.accounts import Actor, Role, authorize, roles_of
 from services.errors import NotFound, ProofdeskError, Unavailable
 
@@ -122,7 +122,7 @@ def database_errors() -> Iterator[None]:
     """A full disk or a lost connection, in words. The next call tries afresh."""
     try:
         yield
-    except engine.NewerDatabase:
+    except schema.NewerDatabase:
         raise ProofdeskError("database_newer") from None
     except (OperationalError, InterfaceError, PoolTimeout, sqlite3.OperationalError, engine.CannotOpen) as error:
         raise Unavailable("database", cause=str(getattr(error, "orig", error)).partition("\n")[0]) from error

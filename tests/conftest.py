@@ -9,7 +9,7 @@ import pytest
 from hypothesis import settings
 from sqlalchemy import create_engine, make_url, text
 
-from db import engine, tables
+from db import engine, folder, tables
 from services import chance, intake, pipeline, policy, review
 from services.accounts import Actor
 from services.items import Filter
@@ -35,7 +35,7 @@ def create_on_postgres(template="template1"):
 @pytest.fixture(scope="session")
 def migrated(tmp_path_factory):
     """An empty database to copy, since migrating one takes longer than most tests do."""
-    url = create_on_postgres() if POSTGRES else engine.file_url(tmp_path_factory.mktemp("migrated") / "proofdesk.db")
+    url = create_on_postgres() if POSTGRES else folder.file_url(tmp_path_factory.mktemp("migrated") / "proofdesk.db")
     engine.migrate(opened := engine.connect(url))
     opened.dispose()
     return url.database

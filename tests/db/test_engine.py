@@ -8,7 +8,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import text
 from sqlmodel import SQLModel
 
-from db import engine, search
+from db import engine, schema, search
 from services import projects
 from services.errors import ProofdeskError
 
@@ -48,5 +48,5 @@ def test_a_file_that_is_no_database_gets_a_message_and_is_left_alone(home, ann):
 
 
 def test_each_migration_is_named_for_its_revision():
-    scripts = list(ScriptDirectory(engine.MIGRATIONS).walk_revisions())
+    scripts = list(ScriptDirectory(schema.MIGRATIONS).walk_revisions())
     assert [script.revision for script in scripts] == sorted((Path(s.path).name[:4] for s in scripts), reverse=True)

@@ -6,7 +6,7 @@ import pytest
 from sqlalchemy import event, inspect, make_url
 
 import cli
-from db import engine
+from db import engine, schema
 from services import audit, backups, history, items, lessons, projects, sources, team
 from services.errors import ProofdeskError, Unavailable
 from services.reports import export
@@ -94,14 +94,14 @@ def test_a_sqlite_installation_is_copied_to_postgresql(request, monkeypatch, sub
 
 
 def test_an_upgrade_backs_up_first(everything, home, tmp_path, monkeypatch, move_to):
-    before, migrations = everything(), shutil.copytree(engine.MIGRATIONS, tmp_path / "migrations")
+    before, migrations = everything(), shutil.copytree(schema.MIGRATIONS, tmp_path / "migrations")
     with engine.engine().connect() as connection:
-        current = engine.revision(connection)
+        current = schema.revision(connection)
     (migrations / "versions" / "9999_next.py").write_text(
         f"import sqlalchemy as sa\nfrom alembic import op\nrevision, down_revision = '9999', {current!r}\n"
         "def upgrade():\n    op.create_table('added', sa.Column('id', sa.Integer, primary_key=True))\n"
     )
-    monkeypatch.setattr(engine, "MIGRATIONS", migrations)
+    monkeypatch.setattr(schema, "MIGRATIONS", migrations)
     engine.close_all()
     assert everything() == before and inspect(engine.engine()).has_table("added")
 
