@@ -132,11 +132,11 @@ def _filters(selection: Selection) -> dict[str, Any]:
 
 
 def _start(work: Work, selection: Selection) -> int:
-    """Where the last export like this one ended. One with a narrower filter does not count: it left rows out."""
+    """Where the actor's last such export ended. One with a narrower filter does not count: it left rows out."""
     if not selection.only_new:
         return 0
-    alike = _newest_first(work).where(
-        tables.Export.what == selection.what, tables.Export.format == selection.format, tables.Export.is_complete
+    alike = _newest_first(work).filter_by(
+        actor=work.actor.name, what=selection.what, format=selection.format, is_complete=True
     )
     own = _filters(selection).items()
     return next((row.last_event_id for row in work.session.exec(alike.limit(1000)) if row.filters.items() <= own), 0)

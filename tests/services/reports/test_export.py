@@ -131,11 +131,12 @@ def test_filters_by_period_and_person(submit, warranty, rule, ann):
     assert ids(ann, since=between + dt.timedelta(1)) == []
 
 
-def test_only_new_starts_at_the_last_export_that_left_nothing_out(submit, warranty, rule, ann):
+def test_only_new_starts_at_the_last_export_that_left_nothing_out(submit, warranty, rule, ann, bo):
     submit(warranty("first"), warranty("later", 36))
     assert [ids(ann, only_new=True), ids(ann, only_new=True)] == [["first"], []]
     rule("later", "approve")
     submit(warranty("last"))
+    assert ids(bo, only_new=True) == ["first", "later", "last"]
     ids(ann, by_people=True)
     exported(ann, "csv")
     (closed := io.BytesIO()).close()
