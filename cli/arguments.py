@@ -135,7 +135,8 @@ def _keeping(commands: Any) -> None:
     copy.add_argument("url", metavar="URL", help="such as postgresql://user:password@host/proofdesk")
     erase = _command(commands, "erase", "keeping.erase", "Erase an item's text for good.")
     erase.add_argument("id", metavar="ID", help="the submission's id")
-    _in_a_project(erase)
+    recount = _command(commands, "recount", "keeping.recount", "Sum the trends afresh from the checks and rulings.")
+    _in_a_project(erase, recount)
 
 
 def _in_a_project(*subs: argparse.ArgumentParser) -> None:

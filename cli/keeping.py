@@ -1,10 +1,11 @@
-"""`proofdesk backup`, `restore`, `copy` and `erase`."""
+"""`proofdesk backup`, `restore`, `copy`, `erase` and `recount`."""
 
 import argparse
 
 import cli
 from cli.terminal import say
 from services import accounts, backups, erasing
+from services.reports import rollups
 from services.wording import translate
 
 
@@ -28,4 +29,10 @@ def copy(arguments: argparse.Namespace) -> int:
 def erase(arguments: argparse.Namespace) -> int:
     erasing.erase(accounts.local_actor(), arguments.project, arguments.id)
     say(translate("keeping.erased"))
+    return cli.DONE
+
+
+def recount(arguments: argparse.Namespace) -> int:
+    rollups.rebuild(accounts.local_actor(), arguments.project)
+    say(translate("keeping.recounted"))
     return cli.DONE

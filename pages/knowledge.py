@@ -35,7 +35,7 @@ def _lessons(visit: Visit, claims: list[lessons.Remembered]) -> None:
     if not (found := lessons.search(visit.actor, visit.project, query)):
         left.info(visit.t("knowledge.none_match" if query else "knowledge.empty"))
         return
-    tracks = lessons.tracks(visit.actor, visit.project)
+    tracks = lessons.tracks(visit.actor, visit.project, [lesson.id for lesson in found])
     table = left.dataframe(
         pd.DataFrame(_cells(visit, lesson, tracks.get(lesson.id)) for lesson in found),
         hide_index=True,
@@ -45,6 +45,8 @@ def _lessons(visit: Visit, claims: list[lessons.Remembered]) -> None:
         selection_mode="single-row-required",
         key=f"lessons-{hash(tuple(lesson.id for lesson in found))}",
     )
+    if len(found) == lessons.MOST_LISTED:
+        left.caption(visit.t("knowledge.newest", count=len(found)))
     lesson = found[next(iter(table["selection"]["rows"]), 0)]
     wrong_words = next((each.wrong_words for each in claims if each.lesson_id == lesson.id and each.wrong_words), "")
     with right:

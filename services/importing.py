@@ -67,10 +67,11 @@ def import_file(
     projects.validate_name(project)
     (under := policy.current(actor, project)).prepare()
     progress.has_sources = bool(sources.documents(actor, project))
+    # The local model has every core already, and an endpoint's limits are kept by each process.
+    is_own_work = under.checker == "fast" and not under.waits and not llm.can_draft(under.llm)
     with spare_cores.checking(project) as use_spare_cores:
         for _ in _store(actor, project, upload, progress):
-            # The local model has every core already, and an endpoint's limits are kept by each process.
-            if under.checker == "fast" and not under.waits and progress.stored >= _WORTH_MORE_CORES:
+            if is_own_work and progress.stored >= _WORTH_MORE_CORES:
                 use_spare_cores()
             on_progress()
         left = pipeline.pending(actor, project)

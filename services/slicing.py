@@ -25,10 +25,6 @@ def parts(name: str) -> tuple[str, str]:
     return by, value
 
 
-def is_of_drafts(by: str) -> bool:
-    return by in BY_DRAFT or by.startswith(METADATA)
-
-
 def slot(moment: dt.datetime) -> int:
     return int(moment.timestamp()) // SLOT_SECONDS
 

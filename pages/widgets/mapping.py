@@ -97,7 +97,7 @@ def _first_rows(file: BinaryIO, chosen: intake.Mapping, questions: bool) -> list
 def _preview(visit: Visit, rows: list[intake.Submission]) -> None:
     st.subheader(visit.t("mapping.preview"), anchor=False)
     table = pd.DataFrame(_cells(visit, row) for row in rows)
-    widths = {name: {"id": 80, "created_at": 125}.get(name, 150) for name in table if table[name].any()}
+    widths = {name: {"id": 80, "created_at": 125}.get(name, 150) for name in table.columns if table[name].any()}
     columns = {name: st.column_config.TextColumn(visit.t(f"field.{name}"), width=w) for name, w in widths.items()}
     st.dataframe(table[list(columns)], hide_index=True, column_config=columns)
 

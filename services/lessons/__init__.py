@@ -1,6 +1,6 @@
 """The knowledge base: what reviewers have learned, and the uses that it is put to."""
 
-from services.lessons.finding import Track, search, tracks
+from services.lessons.finding import MOST_LISTED, Track, search, tracks
 from services.lessons.keeping import add, edit, erase, learn, merge, set_status, store, unlearn
 from services.lessons.lesson import CAUSES, STATUSES, Cause, Lesson, Wording, likely_cause
 from services.lessons.remembered import Remembered, forget, remembered
@@ -10,6 +10,7 @@ from services.lessons.transfer import import_file, rows
 
 __all__ = [
     "CAUSES",
+    "MOST_LISTED",
     "STATUSES",
     "Cause",
     "Lesson",

@@ -7,10 +7,12 @@ from pathlib import Path
 from typing import get_args
 
 import pytest
+from sqlmodel import delete, func, select
 
 import cli
 from cli import arguments
 from cli.arguments import parser
+from db import engine, tables
 from services import accounts, audit, checks, policy
 from services.reports import export
 
@@ -154,3 +156,18 @@ def test_a_shortened_flag_and_an_impossible_id_are_refused(words):
 def test_the_choices_are_those_that_the_services_have():
     assert (get_args(policy.Checker), accounts.ROLES) == (arguments.CHECKERS, arguments.ROLES)
     assert (tuple(export.KINDS), export.KINDS["answers"].formats) == (arguments.EXPORTS, arguments.FORMATS)
+
+
+def test_recount_brings_back_lost_trends(file):
+    def counted():
+        with engine.session(write=False) as session:
+            return session.exec(select(func.sum(tables.Rollup.drafts))).one()
+
+    cli.main(["import", str(file)])
+    before = counted()
+    with engine.session(write=True) as session:
+        session.exec(delete(tables.Rollup))
+        session.commit()
+    assert counted() is None
+    assert cli.main(["recount"]) == 0
+    assert counted() == before
