@@ -33,7 +33,9 @@ def grow(copies: range) -> None:
                 names = ", ".join(f'"{column.name}"' for column in columns)
                 run(f"INSERT INTO {name} ({names}) SELECT {values} FROM {name} WHERE {serial} < {_STRIDE}")
     with projects.writing(AUTOMATION, "default", "admin") as work:
-        work.project.head_number = work.project.draws = copies.stop * _STRIDE
+        last = (copies.stop - 1) * _STRIDE  # new rows follow the last copy's
+        work.project.head_number = last + work.project.head_number % _STRIDE
+        work.project.draws = last + work.project.draws % _STRIDE
         work.session.connection().exec_driver_sql("DELETE FROM rollup")
         sum_up(work)
         search.rebuild(work.session.connection())
