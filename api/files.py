@@ -66,7 +66,7 @@ def export_rows(
     since: Annotated[dt.date | None, Query(description="The first day, in UTC")] = None,
     until: Annotated[dt.date | None, Query(description="The last day")] = None,
     by_people: bool = False,
-    new: Annotated[bool, Query(description="Only what is new since the last export like this one")] = False,
+    new: Annotated[bool, Query(description="Only what is new since your last export like this one")] = False,
 ) -> StreamingResponse:
     start = dt.datetime.combine(since, dt.time.min, dt.UTC) if since else None
     end = dt.datetime.combine(until, dt.time.max, dt.UTC) if until else None

@@ -86,7 +86,7 @@ def _exporting(commands: Any) -> None:
     export.add_argument("--since", metavar="DATE", type=day, help="the first day, in UTC, such as 2026-03-01")
     export.add_argument("--until", metavar="DATE", type=day, help="the last day")
     export.add_argument("--by-people", action="store_true", help="only answers that a person approved")
-    export.add_argument("--new", action="store_true", help="only what is new since the last export like this one")
+    export.add_argument("--new", action="store_true", help="only what is new since your last export like this one")
     export.add_argument("-o", "--output", metavar="FILE", type=Path, help="default: standard output")
     _in_a_project(export)
 

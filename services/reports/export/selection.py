@@ -19,7 +19,7 @@ class Selection:
     since: dt.datetime | None = None
     before: dt.datetime | None = None
     by_people: bool = False  # leaves out what no person has approved
-    only_new: bool = False  # since the last export like this one
+    only_new: bool = False  # since the actor's last export like this one
 
     def within(self, moment: Any) -> list[ColumnElement[bool]]:
         return [*([moment >= self.since] if self.since else []), *([moment < self.before] if self.before else [])]
