@@ -58,7 +58,7 @@ class Ruling(Numbered, table=True):
 
     project_id: int = Field(foreign_key="project.id")
     item_id: int = Field(foreign_key="item.id", index=True)
-    task_id: int = Field(foreign_key="task.id")
+    task_id: int = Field(foreign_key="task.id", index=True)
     reviewer: str
     decision: str
     manner: str  # single, duplicate or bulk

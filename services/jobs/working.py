@@ -1,13 +1,14 @@
 """A worker: it turns what the tables say is due into jobs, and runs its share of them."""
 
 import logging
+import math
 import sys
 import threading
 import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import partial
 
 from services import pipeline, projects, webhooks
@@ -15,22 +16,26 @@ from services.accounts import AUTOMATION
 from services.errors import Unavailable
 from services.jobs import presence
 
-_IDLE_SECONDS, _BUSY_SECONDS = 0.5, 0.25
+_IDLE_SECONDS, _BUSY_SECONDS, _LONGEST_REST = 0.5, 0.25, 120
 _AHEAD = 4  # batches of one project for each worker, so that a large import cannot hold up another project
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass
-class _Chores:
-    seconds_between: dict[Callable[[], None], float]
-    last: dict[Callable[[], None], float] = field(default_factory=dict)
+class _Chore:
+    run: Callable[[], None]
+    seconds_between: float
+    rest: float = 0  # after a slow run, it waits this many times as long as that took
+    due: float = -math.inf
 
-    def run_due(self) -> None:
-        for chore, seconds in self.seconds_between.items():
-            if chore not in self.last or time.monotonic() - self.last[chore] >= seconds:
-                self.last[chore] = time.monotonic()
-                _tried(chore)
+
+def _run_due(chores: list[_Chore]) -> None:
+    for chore in chores:
+        if (started := time.monotonic()) >= chore.due:
+            _tried(chore.run)
+            rest = min(chore.rest * (time.monotonic() - started), _LONGEST_REST)
+            chore.due = started + max(chore.seconds_between, rest)
 
 
 @contextmanager
@@ -53,17 +58,21 @@ def _work(name: str, stop: threading.Event) -> None:
     def is_needed() -> bool:
         return any(pipeline.next_batches(AUTOMATION, each, 1) for each in _projects()) or bool(webhooks.due())
 
-    chores = _Chores({partial(presence.beat, name): presence.BEAT.total_seconds(), _keep_up: 2, _announce: 60})
+    chores = [
+        _Chore(partial(presence.beat, name), presence.BEAT.total_seconds()),
+        _Chore(_keep_up, 2, rest=30),  # testing a sample of 100,000 keeps reviewers waiting for seconds
+        _Chore(_announce, 60),
+    ]
     # DBOS takes a second to start and never stops polling, which a server that is only read need not pay for.
     while not stop.is_set():
-        chores.run_due()
+        _run_due(chores)
         if _tried(is_needed):
             _share_jobs(name, stop, chores)
         stop.wait(_IDLE_SECONDS)
     _tried(partial(presence.leave, name))
 
 
-def _share_jobs(name: str, stop: threading.Event, chores: _Chores) -> None:
+def _share_jobs(name: str, stop: threading.Event, chores: list[_Chore]) -> None:
     from services.jobs import broker
 
     def start() -> bool:
@@ -89,9 +98,9 @@ def _share_jobs(name: str, stop: threading.Event, chores: _Chores) -> None:
     while not _tried(start):
         if stop.wait(_IDLE_SECONDS * 4):
             return
-    chores.seconds_between[partial(broker.sweep, presence.living)] = presence.BEAT.total_seconds()
+    chores.append(_Chore(partial(broker.sweep, presence.living), presence.BEAT.total_seconds()))
     while not stop.wait(_BUSY_SECONDS if _tried(hand_out) else _IDLE_SECONDS):
-        chores.run_due()
+        _run_due(chores)
     broker.stop()
 
 

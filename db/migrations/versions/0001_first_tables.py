@@ -690,6 +690,7 @@ def upgrade() -> None:
     with op.batch_alter_table("ruling", schema=None) as batch_op:
         batch_op.create_index(batch_op.f("ix_ruling_batch"), ["batch"], unique=False)
         batch_op.create_index(batch_op.f("ix_ruling_item_id"), ["item_id"], unique=False)
+        batch_op.create_index(batch_op.f("ix_ruling_task_id"), ["task_id"], unique=False)
         batch_op.create_index(batch_op.f("ix_ruling_project_id_created_at"), ["project_id", "created_at"], unique=False)
         batch_op.create_index(
             batch_op.f("ix_ruling_project_id_reviewer_id"), ["project_id", "reviewer", "id"], unique=False
