@@ -1,5 +1,6 @@
 """What every request passes: no other website may drive the server, and nothing is had without signing in."""
 
+import re
 from urllib.parse import urlsplit
 
 from starlette.concurrency import run_in_threadpool
@@ -15,6 +16,8 @@ from services.errors import Forbidden, ProofdeskError, Unavailable
 
 # The second line of defence: were users' text ever rendered, it could still fetch nothing.
 _POLICY = "img-src 'self' data: blob:; connect-src 'self' data: blob:; object-src 'none'; frame-ancestors 'self'"
+# Streamlit would compress and send the grid's 5 MB of script at every visit.
+_NAMED_BY_HASH = re.compile(r"/component/.+\.[0-9a-f]{8}\.(js|css)")
 
 
 class Guard:
@@ -27,6 +30,8 @@ class Guard:
                 headers = MutableHeaders(scope=message)
                 headers["Content-Security-Policy"] = _POLICY
                 headers.setdefault("Cache-Control", "no-cache")
+                if message["status"] == 200 and _NAMED_BY_HASH.fullmatch(scope["path"]):
+                    headers["Cache-Control"] = "public, max-age=31536000, immutable"
             await send(message)
 
         try:

@@ -14,6 +14,8 @@ def test_search_page_act_in_bulk_and_open_an_items_history(submit, warranty, ser
     expect(page.get_by_text("1–50 of 55")).to_be_visible()
     page.get_by_role("button", name="Next").click()
     expect(grid.get_by_role("link", name="item-00")).to_be_visible()
+    script = grid.locator("script[src*=main]").evaluate("script => script.src")
+    assert "immutable" in page.request.get(script).headers["cache-control"]
 
     page.get_by_placeholder("Search ids").fill("item-0")
     page.keyboard.press("Enter")
