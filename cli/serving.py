@@ -25,6 +25,7 @@ def serve(arguments: argparse.Namespace) -> int:
 
 def demo(arguments: argparse.Namespace) -> int:
     listener = _listen("127.0.0.1", arguments.port)
+    say(translate("cli.loading_sample"))
     sample.load(accounts.local_actor())
     return _run(listener, f"review?project={sample.PROJECT}")
 

@@ -23,10 +23,12 @@ def workload(visit: Visit, outlook: assurance.Outlook, budget: float) -> None:
     figure = go.Figure(
         [
             go.Scatter(name=visit.t("assurance.seen"), y=seen, line={"color": COLOURS[0]}, **common),
-            go.Scatter(name=visit.t("assurance.upper"), y=bounds, mode="lines", line={"color": COLOURS[1]}, **common),
+            go.Scatter(name=visit.t("assurance.upper"), y=bounds, line={"color": COLOURS[1]}, **common),
         ],
         {"yaxis": {"range": [0, min(1, max(2.5 * budget, 1.5 * max(seen), 1.2 * min(bounds)))]}},
     )
+    shares = [outlook.workload or 0, *(point.workload for point in points)]
+    figure.update_xaxes(range=[max(0, min(shares) - 0.05), min(1, max(shares) + 0.05)])
     figure.add_hline(budget, line=GUIDE, annotation_text=visit.t("assurance.budget_line"))
     figure.add_vline(outlook.workload, line=GUIDE, annotation_text=visit.t("assurance.now"))
     _plot(visit, figure, "workload", "error")
