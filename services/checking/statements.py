@@ -33,6 +33,7 @@ class Statement:
     columns: tuple[tuple[int, frozenset[str]], ...] = ()  # where each cell of a row ends, and its header
     field: Field | None = None
     label_values: tuple[Value, ...] = ()  # "Monday" as a key, "2025" as a header
+    title: frozenset[str] = _NOTHING  # of prose, its document's name and its heading
 
     @property
     def is_prose(self) -> bool:
@@ -96,13 +97,20 @@ def _pieces(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
 
 
 def _from_prose(source: Source, position: int, start: int, end: int, origin: frozenset[str]) -> Iterator[Statement]:
-    heading = previous = _NOTHING
+    title, heading, previous = origin, _NOTHING, _NOTHING
     for first, last in _pieces(source.text, start, end):
         sentence = read(source.text[first:last])
-        yield Statement(source, Evidence(position, first, last), sentence, sentence.keys, origin | heading | previous)
+        yield Statement(source, Evidence(position, first, last), sentence, sentence.keys, title | previous, title=title)
         previous = sentence.keys
         if sentence.text.startswith("#") or sentence.text.endswith((":", "：")):
-            heading = sentence.keys
+            title = origin | (heading := sentence.keys)
+        elif _is_a_bare_heading(sentence):
+            title = origin | heading | sentence.keys
+
+
+def _is_a_bare_heading(sentence: Sentence) -> bool:
+    """A PDF marks none, but a few words with no full stop and no figure are seldom anything else."""
+    return sentence.weight <= 4 and sentence.text[-1].isalpha() and not any(t.is_value for t in sentence.tokens)
 
 
 def _from_table(source: Source, position: int, head: str, rows: Span, context: frozenset[str]) -> Iterator[Statement]:

@@ -6,8 +6,9 @@ from services.checking.critique import Fault
 from services.checking.lexicon import REVISIONS
 from services.checking.matching import Match
 from services.checking.rank import outranks
+from services.checking.rules import siblings
 from services.checking.rules.stated_values import contradiction
-from services.checking.sentence import Sentence, coverage, keys_of, read, weight
+from services.checking.sentence import Sentence, coverage, keys_of, read
 from services.checking.standing import Sighting, standing
 from services.checking.statements import keys_in
 from services.checking.values import Value
@@ -21,7 +22,7 @@ def conflicting_sources(match: Match) -> Iterator[Fault]:
         everywhere = (
             own if match.index is reading.index else standing(value, match.sentence, reading.asked, reading.index)
         )
-        if value.loose or not own.holders or _says_which_one(match, value):
+        if value.loose or not own.holders or siblings.says_which_one(match, value):
             continue
         holder = own.holders[0]
         holding = {
@@ -29,6 +30,8 @@ def conflicting_sources(match: Match) -> Iterator[Fault]:
         }
         for rival in everywhere.rivals:
             if rival.statement.place.source in holding or not _say_the_same(holder, rival):
+                continue
+            if siblings.is_of_another(match, holder.statement, rival.statement):
                 continue
             lead = max(outranks(reading.draft.sources[at], rival.statement.source) for at in holding)
             if lead > 0 or rival.value.key in read(reading.draft.answer).keys:
@@ -40,17 +43,6 @@ def conflicting_sources(match: Match) -> Iterator[Fault]:
                 evidence = (rival.statement.place, holder.statement.place)
                 yield Fault("unverified", "conflict", values, match.claim.in_answer(value.span), evidence=evidence)
             break
-
-
-def _says_which_one(match: Match, value: Value) -> bool:
-    """Two products, rooms or years may have the same price. Sources that speak of one each do not disagree."""
-    sentence, asked = match.sentence, match.reading.asked.keys
-    after = [token for token in sentence.full if token.start >= value.end]
-    if value.kind == "identifier":
-        before = [token for token in sentence.full if token.end <= value.start and not token.is_value]
-        return bool(after) and (value.key in asked or weight(before) <= 1)
-    is_answered_later = any(token.is_value and not token.is_in(asked) for token in after)
-    return not value.unit and value.key in asked and is_answered_later
 
 
 def _say_the_same(holder: Sighting, rival: Sighting) -> bool:

@@ -155,7 +155,7 @@ def _holds_its_own(match: Match, token: Token, clause: list[Token], other: Token
     """In "sales rose while costs fell" both words are there: the clause that fits best decides."""
     rest = [mine for mine in clause if mine is not token]
     against = coverage(rest, keys_of(theirs.clause(other.clause)))
-    same = [theirs.clause(their.clause) for their in theirs.tokens if their.keys[0] == token.keys[0]]
+    same = [_with_its_subject(their, other, theirs) for their in theirs.tokens if their.keys[0] == token.keys[0]]
     if not same and (
         other.is_in(match.sentence.keys) or (weight(rest) < 1.5 and len(clause) < len(match.sentence.tokens))
     ):
@@ -164,6 +164,15 @@ def _holds_its_own(match: Match, token: Token, clause: list[Token], other: Token
         keys_of(_beside(other, theirs))
     )
     return not is_comparable or other.is_in(keys_of(clause)) or any(coverage(rest, keys_of(p)) >= against for p in same)
+
+
+def _with_its_subject(word: Token, opposite: Token, sentence: Sentence) -> list[Token]:
+    """The word's clause. In "the shop opens at 9 and closes at 5", the second takes its subject from the first."""
+    own = sentence.clause(word.clause)
+    has_a_subject = any(token.start < word.start and not token.is_value for token in own)
+    if has_a_subject or word.clause != opposite.clause + 1:
+        return own
+    return [*(t for t in sentence.clause(opposite.clause) if t.start < opposite.start and not t.is_value), *own]
 
 
 def _beside(token: Token, sentence: Sentence) -> list[Token]:

@@ -3,6 +3,7 @@
 from services.checking.lexicon import ANAPHORS, REVISIONS
 from services.checking.matching import Match
 from services.checking.rank import outranks
+from services.checking.rules import siblings
 from services.checking.sentence import Token, coverage, keys_of, lacking, weight
 from services.checking.standing import Sighting, Standing
 from services.checking.text import plain_words
@@ -21,6 +22,8 @@ def winning_rival(match: Match, standing: Standing) -> Sighting | None:
     for rival in standing.rivals:
         if value.loose and (value.text.isdigit() or rival.fit < 0.8 or rival.value.unit != value.unit):
             continue
+        if standing.holders and all(siblings.is_borrowed(match, holder, rival) for holder in standing.holders):
+            return rival
         if any(h.fit >= _FIT and outranks(h.statement.source, rival.statement.source) > 0 for h in standing.holders):
             continue
         if not _fits_better(match, standing, rival) or _is_spoken_for(match, standing, rival):
