@@ -23,7 +23,6 @@ def leave(worker: str) -> None:
 
 
 def living() -> list[str]:
-
     with projects.transaction(write=False) as session:
         recent = select(tables.Worker.name).where(tables.Worker.seen_at > tables.now() - _SILENCE)
         return list(session.exec(recent.order_by(tables.Worker.name)))

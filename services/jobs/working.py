@@ -44,14 +44,15 @@ def worker() -> Iterator[None]:
     # Each SQL statement gives up the GIL. At the default of 5 ms, a check in another thread would keep it for
     # that long each time, while a reviewer's transaction holds the write lock.
     sys.setswitchinterval(0.0002)
-    stop = threading.Event()
-    thread = threading.Thread(target=_work, args=(uuid.uuid4().hex, stop), name="worker", daemon=True)
+    name, stop = uuid.uuid4().hex, threading.Event()
+    thread = threading.Thread(target=_work, args=(name, stop), name="worker", daemon=True)
     thread.start()
     try:
         yield
     finally:
         stop.set()
         thread.join(3)  # a batch may be waiting for a model; another worker will do it again
+        _tried(partial(presence.leave, name))
 
 
 def _work(name: str, stop: threading.Event) -> None:
@@ -69,7 +70,6 @@ def _work(name: str, stop: threading.Event) -> None:
         if _tried(is_needed):
             _share_jobs(name, stop, chores)
         stop.wait(_IDLE_SECONDS)
-    _tried(partial(presence.leave, name))
 
 
 def _share_jobs(name: str, stop: threading.Event, chores: list[_Chore]) -> None:
