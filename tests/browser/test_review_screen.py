@@ -133,12 +133,22 @@ def test_two_reviewers_get_different_items_and_a_late_ruling_is_refused(submit, 
 def test_a_filter_narrows_the_queue_and_duplicates_are_ruled_together(submit, warranty, serve, visit, desk, ann):
     submit(warranty("other", 12), warranty("a", 36, tags="vip"), warranty("b", 36, tags="vip"))
     page = visit(serve() + "/review")
+    desk(page).item()
     page.get_by_role("combobox", name="Any tag").click()
     page.get_by_role("option", name="vip").click()
     expect(page.get_by_text("2 of 3 in queue")).to_be_visible()
     desk(page).rule("d", "x", "x")
     expect(page.get_by_text("Nothing in the queue matches")).to_be_visible()
     assert review.counts(ann, "default", Filter()).open == 1
+
+
+def test_an_item_that_arrives_leaves_the_keys_to_a_box_in_use(submit, warranty, serve, visit):
+    page = visit(serve() + "/review")
+    expect(page.get_by_text("The queue is empty")).to_be_visible()
+    (box := page.get_by_role("combobox", name="Any tier")).click()
+    submit(warranty("late", 36))
+    expect(page.locator(".fact.id")).to_have_text("late")
+    expect(box).to_be_focused(timeout=2000)
 
 
 def test_project_name_and_filter_survive_navigation_back_and_a_reload(submit, warranty, serve, visit, desk, ann):

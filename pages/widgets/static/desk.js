@@ -47,7 +47,9 @@ export class Desk {
     const isDeepened = !isNew && data.deeper?.message && (before.deeper?.is_running || (wasWaiting && this.lastSent === "deepen" && !error))
     if (isDeepened) this.deepened(before.draft)
     if (isNew || wasWaiting || JSON.stringify({ ...data, reply: 0 }) !== JSON.stringify({ ...before, reply: 0 })) this.draw()
-    if (isNew || isElsewhere) (this.work.editing ? this.correction.editor : this.root).focus({ preventScroll: true })
+    // Letters that are being typed into one of the page's own boxes must not become rulings.
+    const isTyping = document.activeElement?.matches(isElsewhere ? "input[aria-expanded=true]" : "input")
+    if ((isNew || isElsewhere) && !isTyping) (this.work.editing ? this.correction.editor : this.root).focus({ preventScroll: true })
     if (isTaken) showInterruption(this.dialog, this.words, error ?? this.words.replaced, typed)
   }
 
