@@ -1,4 +1,5 @@
 import datetime as dt
+import gc
 import os
 import shutil
 import uuid
@@ -16,6 +17,7 @@ from services.items import Filter
 from services.llm import client
 from tests import scripted
 
+gc.set_threshold(50_000)  # as the launcher does
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
 

@@ -14,10 +14,11 @@ from services import importing, intake, pipeline, spare_cores, team
 from services.jobs import presence
 
 ROOT = Path(__file__).parents[2]
+PATIENCE = 300  # seconds; only against a hang, so a busy machine must not reach it
 
 
 def wait_until(holds):
-    deadline = time.monotonic() + 90
+    deadline = time.monotonic() + PATIENCE
     while not holds():
         assert time.monotonic() < deadline
         time.sleep(0.02)
@@ -32,7 +33,7 @@ def test_sixteen_reviewers_work_one_queue_during_an_import(tmp_path):
 def test_a_server_that_is_killed_amid_submissions_and_rulings_loses_and_repeats_nothing(tmp_path, ann):
     rows, seen, accepted = load.write_rows(tmp_path / "rows.jsonl", 400).read_text().splitlines(), load.Seen(), []
 
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + PATIENCE
 
     def until_answered(client, path, **options):
         while True:
