@@ -32,8 +32,7 @@ def test_a_rule_is_typed_tried_and_saved(serve, visit, ann):
     grid = page.get_by_test_id("stDataFrame").first
     editor = page.locator("textarea.gdg-input")
     expect(grid.locator("canvas").first).to_be_visible()
-    grid.hover()
-    grid.get_by_role("button", name="Add row").click()
+    grid.get_by_role("button", name="Add row").dispatch_event("click")  # a hover is lost if the page is still moving
     width = grid.bounding_box()["width"]
     for share, text in ((0.08, "No promises"), (0.45, "guarantee")):
         expect(editor).to_have_count(0)
