@@ -22,7 +22,7 @@ def conflicting_sources(match: Match) -> Iterator[Fault]:
         everywhere = (
             own if match.index is reading.index else standing(value, match.sentence, reading.asked, reading.index)
         )
-        if value.loose or not own.holders or siblings.says_which_one(match, value):
+        if value.loose or not own.holders or not everywhere.rivals or siblings.says_which_one(match, value):
             continue
         holder = own.holders[0]
         holding = {
