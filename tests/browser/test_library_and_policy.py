@@ -33,12 +33,12 @@ def test_a_rule_is_typed_tried_and_saved(serve, visit, ann):
     editor = page.locator("textarea.gdg-input")
     expect(grid.locator("canvas").first).to_be_visible()
     grid.get_by_role("button", name="Add row").dispatch_event("click")  # a hover is lost if the page is still moving
-    width = grid.bounding_box()["width"]
     for share, text in ((0.08, "No promises"), (0.45, "guarantee")):
         expect(editor).to_have_count(0)
         for _ in range(20):  # the grid is a canvas, and gives no sign of when its new row is drawn
-            grid.dblclick(position={"x": width * share, "y": 50})
-            page.wait_for_timeout(250)
+            # Forced, since an editor that opens late would cover the cell for good.
+            grid.dblclick(position={"x": grid.bounding_box()["width"] * share, "y": 50}, force=True)
+            page.wait_for_timeout(1000)
             if editor.count():
                 break
         editor.fill(text)
