@@ -52,6 +52,8 @@ def response(error: ProofdeskError, headers: Headers) -> JSONResponse:
 
 
 def handle_errors(api: FastAPI) -> None:
+    """Answers every error as JSON with a kind and a message. An unexpected one gives only its id in the log."""
+
     @api.exception_handler(ProofdeskError)
     def known(request: Request, error: ProofdeskError) -> JSONResponse:
         return response(error, request.headers)

@@ -1,3 +1,5 @@
+"""What Alembic runs for each command, on the connection that it is handed."""
+
 from alembic import context
 from sqlmodel import SQLModel
 

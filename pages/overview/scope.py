@@ -101,6 +101,7 @@ def choice(visit: Visit, name: str, options: Sequence[str], label: Callable[[str
 
 
 def period_box(visit: Visit, name: str, usual: Period) -> Period:
+    """Draws a box for a range of days, which the URL keeps under `name`."""
     period = usual
     with suppress(ProofdeskError):
         period = Period.parse(st.query_params.get(name, ""), visit.zone)

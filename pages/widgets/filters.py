@@ -12,6 +12,7 @@ from services.reports.periods import Period
 
 
 def choice(visit: Visit, name: str, options: Sequence[str], *, translated: bool = True, width: int = 150) -> str | None:
+    """Draws a filter's drop-down list, whose choice the URL keeps under `name`."""
     # Streamlit's own binding would put the translated label in the URL, and links would not cross languages.
     key, given = f"filter-{name}", st.query_params.get(name)
     st.session_state[key] = given if given in options else None

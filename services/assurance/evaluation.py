@@ -76,6 +76,7 @@ def result(id: str, wrong: bool, checked: Checked) -> Result:
 
 
 def report(results: Sequence[Result]) -> Report:
+    """How well the routes and risks of these checks agree with their labels."""
     auto = [each for each in results if each.is_auto]
     wrong, missed = sum(each.wrong for each in results), sum(each.wrong for each in auto)
     ranked = sorted(results, key=lambda each: each.risk)

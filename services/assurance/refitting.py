@@ -62,6 +62,7 @@ def refit(actor: Actor, project: str, *, based_on: int | None = None) -> Refit:
 
 
 def contest(examples: Sequence[Example], shipped: RiskModel, in_force: RiskModel) -> Refit:
+    """Fits a risk model, and compares it with the one in force on the examples that were held out."""
     unseen, seen = ([each for each in examples if each.is_held_out == side] for side in (True, False))
     if min(sum(e.is_wrong == kind for e in part) for part in (seen, unseen) for kind in (True, False)) < LEAST_OF_EACH:
         wrong = sum(each.is_wrong for each in examples)

@@ -15,6 +15,7 @@ class Faults:
 
 
 def of(checked: Checked) -> Faults:
+    """A check's kinds of fault, and how many of its draft's values and claims are at fault."""
     check, answer = checked.check, checked.draft.answer
     claims = [finding for finding in check.findings if finding.span]
     # A rewording can look unsourced to wording match, so that counts only where it sent the draft to review.

@@ -20,6 +20,7 @@ _LONGEST_VALUE = 80
 
 
 def of_check(row: tables.Draft, checked: Checked) -> tuple[dict[str, float], set[str]]:
+    """What one checked draft adds to the trends' sums, and the slices that it belongs to."""
     check, found = checked.check, faults.of(checked)
     reasons = {reason.kind for reason in check.reasons}
     sums: dict[str, float] = {

@@ -30,6 +30,7 @@ class Usage:
 
 
 def usage(actor: Actor, project: str, steps: list[Period]) -> list[Usage]:
+    """Model calls, tokens and cost, for each period, model and prompt."""
     call, outcome = tables.Call, col(tables.Call.outcome)
     step = periods.as_rows(steps, call.created_at)
     counts = [outcome == "cached", outcome.not_in(["ok", "cached"]), (outcome == "ok") & col(call.cost).is_(None)]

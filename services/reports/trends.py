@@ -34,6 +34,7 @@ class Rise:
 def series(
     actor: Actor, project: str, steps: list[Period], name: str = slicing.EVERYTHING, sums: Sequence[str] = SUMS
 ) -> list[Sums]:
+    """One slice's sums for each period, read from the rollups."""
     with projects.reading(actor, project) as work:
         step, rollup = periods.as_rows(steps, tables.Rollup.slot), tables.Rollup
         within = and_(

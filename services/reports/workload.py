@@ -45,6 +45,7 @@ class Reviewer:
 
 
 def backlog(actor: Actor, project: str) -> Backlog:
+    """The open tasks by age, and the items that wait for a check or for evidence."""
     with projects.reading(actor, project) as work:
         now, opened = tables.now(), col(tables.Task.created_at)
         edges = [now - dt.timedelta(hours=hours) for hours in AGES[1:]]

@@ -46,6 +46,7 @@ def compare(work: Work, item: tables.Item, task: tables.Task, second: tables.Rul
 
 
 def agreement(actor: Actor, project: str) -> Agreement:
+    """How often a second opinion agreed with the first on whether to approve, with Cohen's kappa."""
     first = aliased(tables.Ruling)
     with projects.reading(actor, project) as work:
         rows = work.session.exec(

@@ -30,6 +30,7 @@ def versions(actor: Actor, project: str, item_id: str) -> list[str]:
 def report(
     actor: Actor, project: str, item_id: str, version: str | None = None, language: str = "en"
 ) -> dict[str, Any]:
+    """An item's drafts, rulings and events as they stood at a version, by default the latest."""
     with projects.reading(actor, project) as work:
         item = history.named(work, project, item_id)
         if item.is_erased:

@@ -1,6 +1,7 @@
 """A claim laid beside its sources. The guards and the judges read a `Match`."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 
@@ -134,8 +135,12 @@ class Match:
     @cached_property
     def unplaced(self) -> list[Token]:
         """Words that the evidence and its surroundings lack, though a source may have them elsewhere."""
+        return self.words_beyond(self.evidence)
+
+    def words_beyond(self, statements: Iterable[Statement]) -> list[Token]:
+        """The claim's words that these statements and their surroundings lack."""
         left = lacking(self.words, self.reading.topic)
-        for statement in self.evidence:
+        for statement in statements:
             left = lacking(lacking(left, statement.keys), statement.context)
         return left
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 from services.checking.critique import Draft
 from services.checking.evidence.matching import Match
 from services.checking.judges.protocol import Case, Hearing, Judgement
-from services.checking.sentence import full, lacking, weight
+from services.checking.sentence import full, weight
 from services.checking.text import lexicon
 
 _OF_A_RECORD = ("record", "tool_failed")  # the record itself says no, so there is no wording to put right
@@ -54,9 +54,7 @@ def _is_of_its_row(match: Match) -> bool:
     held |= {statement for operands in match.derivations.values() for statement, _ in operands if statement}
     if not any(statement.cells for statement in held):
         return True
-    left = lacking(match.words, match.reading.topic)
-    for statement in (each for each in match.evidence if each in held or not each.cells):
-        left = lacking(left, statement.keys | statement.context)
+    left = match.words_beyond(each for each in match.evidence if each in held or not each.cells)
     return weight(full(left)) < 1
 
 

@@ -146,6 +146,7 @@ def documents(actor: Actor, project: str) -> list[Document]:
 
 
 def listed(work: Work, document_id: int | None = None) -> list[Document]:
+    """The library's documents, or only the one with this id."""
     rows = work.session.exec(
         select(tables.Document, func.count(), originals.is_there(tables.Document.id))
         .join(tables.Part)

@@ -48,6 +48,7 @@ _indexing = threading.Lock()
 
 
 def index(work: Work, glossary: Sequence[tuple[str, str]]) -> Library | None:
+    """The project's library, ready to search. It is held in memory, and brought up to date when it has changed."""
     project = work.session.get(tables.Project, work.project_id)
     if not project or not project.library_revision:
         return None

@@ -20,6 +20,7 @@ _MOST_CHARACTERS = 4000  # of a whole draft; a longer one does not come back as 
 
 
 def record(work: Work, ruling: tables.Ruling, draft: Draft, check: Check, correction: str | None) -> None:
+    """Remembers the claims that a ruling found wrong and the findings that it overruled, for later checks."""
     overruled = [check.findings[position] for position in ruling.overruled]
     entries: list[dict[str, Any]] = [
         {"claim": _text(draft, finding.span), "false_alarm": fingerprint(draft, finding)}

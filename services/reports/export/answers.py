@@ -150,6 +150,7 @@ def _originals(work: Work, corrections: list[tables.Draft]) -> dict[int, tables.
 
 
 def row(answer: Approved) -> dict[str, Any]:
+    """An approved answer as it is exported, with the evidence that reviewers attached before the check's own."""
     draft, check, ruling = answer.checked.draft, answer.checked.check, answer.ruling
     return {
         "id": answer.item.external_id,

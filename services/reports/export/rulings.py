@@ -21,6 +21,7 @@ COLUMNS = (
 
 
 def query(work: Work, selection: Selection, start: Start | None) -> Any:
+    """Selects the rulings that stand. With a `start`, only those that an earlier export did not have."""
     correction, other = aliased(tables.Draft), aliased(tables.Task)
     # Whoever is to give a blind second opinion must not read the first one here.
     awaits_opinion = exists().where(

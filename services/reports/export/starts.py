@@ -45,6 +45,7 @@ def earlier(work: Work, selection: Selection) -> tables.Export | None:
 
 
 def at(work: Work, export: tables.Export | None) -> Start | None:
+    """Where an export begins if it is to hold only what is new since this one."""
     if export is None:
         return None
     event = tables.Event

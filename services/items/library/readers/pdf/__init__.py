@@ -56,13 +56,16 @@ def read(file: Upload) -> Iterator[Part]:
         pages.append(_page(printed))
     if not garbled and not any(page.lines for page in pages):
         raise file.refusal("source_scanned")
-    for kind, numbers in (("source_garbled_pages", garbled), ("source_scanned_pages", scanned)):
-        if numbers:
-            file.left_out(kind, pages=upload.listed(numbers))
     _set_running_lines_aside(pages, keep=not file.is_draft)
     laid_out = [flowed(page.lines) for page in pages]
     doubtful = [number for number, own in enumerate(laid_out, 1) if any(column.is_doubtful for column in own)]
-    for kind, numbers in (("source_doubtful_pages", doubtful), ("source_gappy_pages", gappy)):
+    notices = {
+        "source_garbled_pages": garbled,
+        "source_scanned_pages": scanned,
+        "source_doubtful_pages": doubtful,
+        "source_gappy_pages": gappy,
+    }
+    for kind, numbers in notices.items():
         if numbers:
             file.left_out(kind, pages=upload.listed(numbers))
     join_up([column for own in laid_out for column in own])

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from services.checking.evidence.scales import named_in
 from services.items.library.readers.headers import is_figure
-from services.items.library.readers.pdf.lines import Line, Piece, has_a_table, run_together
+from services.items.library.readers.pdf.lines import WRAPPED_STEP, Line, Piece, has_a_table, run_together
 from services.items.library.readers.structure import Cell, Table
 
 Column = tuple[float, float]  # left and right
 
 # As multiples of the font's size.
-_FURTHEST_ROW, _NEW_TABLE_STEP, _WRAPPED_STEP, _HEADER_GAP, _OFF_CENTRE = 3.6, 2.5, 1.45, 0.35, 3
+_FURTHEST_ROW, _NEW_TABLE_STEP, _HEADER_GAP, _OFF_CENTRE = 3.6, 2.5, 0.35, 3
 _MOST_LONE_LINES = 3  # one after another, inside a table: a section's name, and a label that wraps
 _MOST_HEADER_LINES = 12
 _TITLE = re.compile(r"(?:Table|TABLE|表) ?\S{0,3}\d|(?=.*[^\W\d]{3}).{60}")
@@ -37,7 +37,7 @@ def aligned_tables(lines: Sequence[Line]) -> Iterator[Aligned]:
             continue
         while at > done and _step(lines, at) < _FURTHEST_ROW and _has_no_label(lines[at - 1], columns):
             at -= 1  # "Years ended", over the columns of figures
-        while end < len(lines) and _step(lines, end) < _WRAPPED_STEP and _has_no_label(lines[end], columns):
+        while end < len(lines) and _step(lines, end) < WRAPPED_STEP and _has_no_label(lines[end], columns):
             end += 1  # the last row's cell wraps
         head = range(at, at + _header_depth(lines[at:end], columns))
         if titles := [number for number in head if _is_a_title(lines[number], columns)]:
@@ -151,7 +151,7 @@ def _header_depth(lines: Sequence[Line], columns: Sequence[Column]) -> int:
     # A labelled line under a full one, and not close enough to continue it, is already a row.
     full = next((at for at in range(first) if len(lines[at]) == len(columns)), first)
     row = next((at for at in range(full + 1, first) if lines[at][1:] and not _has_no_label(lines[at], columns)), 0)
-    return row if row and (_step(lines, row) > _WRAPPED_STEP or _is_folded(lines)) else first
+    return row if row and (_step(lines, row) > WRAPPED_STEP or _is_folded(lines)) else first
 
 
 def _is_folded(lines: Sequence[Line]) -> bool:
@@ -212,7 +212,7 @@ def _rows(lines: Sequence[Line], columns: Sequence[Column]) -> list[list[str]]:
     for at, line in enumerate(lines):
         texts = _texts(line, columns)
         is_open = rows and not (is_folded and any(rows[-1][1:]))
-        if is_open and _step(lines, at) < _WRAPPED_STEP and _wraps(rows[-1], texts):
+        if is_open and _step(lines, at) < WRAPPED_STEP and _wraps(rows[-1], texts):
             rows[-1] = [run_together(pair) for pair in zip(rows[-1], texts, strict=True)]
         else:
             rows.append(texts)

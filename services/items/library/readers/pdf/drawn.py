@@ -5,13 +5,13 @@ from dataclasses import replace
 from itertools import pairwise
 
 from services.items.library.readers.headers import is_figure
-from services.items.library.readers.pdf.lines import Line, Piece, is_long, on_lines, run_together, runs_on
+from services.items.library.readers.pdf.lines import WRAPPED_STEP, Line, Piece, is_long, on_lines, run_together, runs_on
 
 Stack = list[Piece]  # the lines of one cell
 Row = list[Stack]
 
 # As multiples of the font's size.
-_SAME_LINE, _SAME_EDGE, _WRAPPED_STEP, _PARAGRAPH_STEP = 0.25, 0.25, 1.45, 2.2
+_SAME_LINE, _SAME_EDGE, _PARAGRAPH_STEP = 0.25, 0.25, 2.2
 _NEXT_ROW, _TALLEST_CELL, _JUMP = 4.5, 15, 1
 _MOST_PIECES = 200  # in a row. Each is compared with the others, and more are no table
 _PROSE_LINES = 4  # if every cell has this many long lines, they are columns of the page
@@ -42,7 +42,7 @@ def frames(lines: Sequence[Line]) -> Iterator[list[Line]]:
 def seams(lines: Sequence[Line]) -> Iterator[tuple[str, str]]:
     """Each two lines that were drawn one under the other, in the middle of a sentence."""
     for one, other in pairwise(_in_order(lines)):
-        is_under = _SAME_LINE * one.size < other.base - one.base < _WRAPPED_STEP * one.size and _overlap([one], [other])
+        is_under = _SAME_LINE * one.size < other.base - one.base < WRAPPED_STEP * one.size and _overlap([one], [other])
         if is_under and is_long(one) and runs_on(one.text, other.text) and not (one.row or other.row):
             yield one.text, other.text
 
@@ -72,7 +72,7 @@ def _is_stretched(line: Line, neighbour: Line) -> bool:
     gaps = [other.left - one.right for one, other in pairwise(words)]
     return (
         len(neighbour) == 1
-        and lower[0].base - upper[0].base < _WRAPPED_STEP * size
+        and lower[0].base - upper[0].base < WRAPPED_STEP * size
         and max(abs(_left(line) - _left(neighbour)), abs(_right(line) - _right(neighbour))) < _SAME_EDGE * size
         and max(gaps) - min(gaps) < _SAME_EDGE * size
         and not any(is_figure(piece.text) for piece in line[-1:])
@@ -125,7 +125,7 @@ def _with_its_label(above: Stack, row: Row) -> Iterator[Row]:
         overhang = max(0, label[0].base - max(piece.base for piece in others))  # as much above, if it is centred
         while above and above[-1].right <= _left(row[1]) and _overlap(above[-1:], label):
             height, size = top - above[-1].base, above[-1].size
-            is_close = label[0].base - above[-1].base < _WRAPPED_STEP * size
+            is_close = label[0].base - above[-1].base < WRAPPED_STEP * size
             if height > _SAME_LINE * size + overhang * is_close:
                 break
             label.insert(0, above.pop())

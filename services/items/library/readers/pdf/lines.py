@@ -14,6 +14,7 @@ from services.items.library.readers.structure import Block
 BULLET = re.compile(r"[□►▶➢✓·*–-](?= )|[•●○◦▪■◆]")
 
 # As shares of the font's size.
+WRAPPED_STEP = 1.45  # a line that is closer than this to the one above may be its continuation
 _SAME_LINE = 0.4
 _CELL_GAP, _FIGURE_GAP, _WIDEST_SPACE, _NO_SPACE = 0.95, 0.45, 2.0, 0.12
 _NARROWEST_COLUMN = 9
