@@ -18,9 +18,12 @@ from services.core.accounts import Actor
 from services.items.listing import Filter
 from services.models.llm import client
 from services.pipeline import batches, jobs
-from tests import scripted
+from tests import savings, scripted
 
 gc.set_threshold(50_000)  # as the launcher does
+savings.compile_each_statement_once()
+savings.look_for_components_once()
+savings.hash_passwords_cheaply()
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
 

@@ -1,6 +1,6 @@
-"""Runs the real launcher in a process that has the large libraries loaded, which saves each test three seconds.
+"""Runs the real launcher in a process that has most modules loaded, which saves each test four seconds.
 
-None of Proofdesk's own modules is loaded beforehand. The tests in team/ start it from nothing, as a user does.
+The tests in team/ and the packaging check start it from nothing, as a user does.
 """
 
 import multiprocessing
@@ -10,22 +10,11 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).parents[1]
-# The packaging check points this at an installed copy.
-LAUNCHER = os.environ.get("PROOFDESK_TEST_LAUNCHER") or str(ROOT / "launcher.py")
+INSTALLED = os.environ.get("PROOFDESK_TEST_LAUNCHER")  # by the packaging check
+LAUNCHER = INSTALLED or str(ROOT / "launcher.py")
 
 _context = multiprocessing.get_context("forkserver")
-_context.set_forkserver_preload(
-    [
-        "alembic.command",
-        "dbos",
-        "fastapi",
-        "pandas",
-        "plotly.graph_objects",
-        "pydantic_settings",
-        "sqlmodel",
-        "streamlit",
-    ]
-)
+_context.set_forkserver_preload([] if INSTALLED else ["tests.preloaded"])
 
 
 def launched(*arguments, folder, log):
