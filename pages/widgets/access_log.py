@@ -8,6 +8,8 @@ from services.core import logs
 
 # A page loads dozens of scripts, and a monitor asks every few seconds.
 _ROUTINE = ("/static/", "/ui/", "/component/", "/_stcore/", "/favicon", "/api/v1/health", "/api/v1/metrics")
+# How much of a path is logged, by how it starts. The second is for a caller who left the project out.
+_KEPT = {"/api/v1/projects/": "/api/v1/projects/NAME/items", "/api/": "/api/v1/items"}
 
 
 class AccessLog:
@@ -42,5 +44,6 @@ class AccessLog:
 def _without_secrets(path: str) -> str:
     """Stops before an item's id or a document's name, which are users' text, and before the key of a download."""
     steps = path.split("/")
-    kept = 1 + ("/api/v1/projects/NAME/items" if path.startswith("/api/") else "/review").count("/")
+    shape = next((shape for start, shape in _KEPT.items() if path.startswith(start)), "/review")
+    kept = len(shape.split("/"))
     return "/".join([*steps[:kept], "*"]) if steps[kept:] else path

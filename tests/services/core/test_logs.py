@@ -70,12 +70,16 @@ def test_a_server_logs_requests_and_jobs_and_none_of_what_they_held(warranty, mo
         client.post("/items", json=warranty("mei"))
         while client.get("/items/mei", params={"question": "kettle"}).json()["state"] == "pending":
             time.sleep(0.1)
+        for mistyped in ("/api/v1/items/mei", "/items/mei"):
+            client.get(url + mistyped)
         httpx2.get(f"{url}/api/v1/health", trust_env=False)  # by now the lines before it are written
     log = capfd.readouterr().err
     lines = [json.loads(line) for line in log.splitlines()]
     assert {(line["method"], line["path"], line["status"]) for line in lines if line["message"] == "request"} == {
         ("POST", "/api/v1/projects/default/items", 200),
         ("GET", "/api/v1/projects/default/items/*", 200),
+        ("GET", "/api/v1/items/*", 404),
+        ("GET", "/items/*", 200),
     }
     assert {line["project"] for line in lines if line["message"] == "job started"} == {"default"}
     assert not any(text in log for text in ("mei", "kettle", client.headers["Authorization"][7:]))
