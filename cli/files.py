@@ -12,7 +12,7 @@ from pathlib import Path
 import cli
 from cli.checking import documents, mapping_of
 from cli.terminal import opened, replaced, say
-from services import policy
+from services import policy, review
 from services.core import accounts, projects
 from services.core.accounts import Actor
 from services.core.errors import ProofdeskError
@@ -20,6 +20,7 @@ from services.core.times import stamp
 from services.core.wording import translate
 from services.intake import mappings, notices, reports
 from services.items import library
+from services.items.listing import Filter
 from services.pipeline import importing, jobs
 from services.reports import export as exports
 from services.reports.export import report as report_files
@@ -27,13 +28,13 @@ from services.reports.export import report as report_files
 
 def import_file(arguments: argparse.Namespace) -> int:
     progress = importing.Progress()
-    shown = time.monotonic()
+    shown, shown_at = "", time.monotonic()
 
     def show() -> None:
-        nonlocal shown
-        if time.monotonic() - shown >= 1:
-            say(progress.status())
-            shown = time.monotonic()
+        nonlocal shown, shown_at
+        if time.monotonic() - shown_at >= 1 and (status := progress.status()) != shown:
+            say(status)
+            shown, shown_at = status, time.monotonic()
 
     actor, tally, mapping = accounts.local_actor(), Counter[str](), mapping_of(arguments)
     refused_file: Path | None = arguments.refused
@@ -63,6 +64,8 @@ def import_file(arguments: argparse.Namespace) -> int:
     if progress.renamed:
         say(translate("cli.read_as", pairs=", ".join(f"{own}={name}" for name, own in progress.renamed.items())))
     say("\n".join([progress.summary(), *progress.warnings()]))
+    queue = review.counts(actor, arguments.project, Filter())
+    say(translate("cli.many_in_queue" if queue.matching is None else "cli.in_queue", count=queue.open))
     if refused_file:
         with replaced(refused_file) as file:
             refused.write(file)

@@ -57,7 +57,8 @@ def test_users_text_cannot_drive_the_terminal(tmp_path, capsys, warranty):
 
 def test_import_then_export(file, capsys, tmp_path):
     assert cli.main(["import", str(file), "--project", "客服"]) == 0
-    assert capsys.readouterr().out == ""
+    printed = capsys.readouterr()
+    assert printed.out == "" and printed.err.endswith("Refused: 0.\nWaiting for review: 1.\n")
     assert cli.main(["export", "--project", "客服"]) == 0
     assert [json.loads(line)["id"] for line in capsys.readouterr().out.splitlines()] == ["right"]
     assert cli.main(["export", "--project", "客服", "-o", str(tmp_path / "out.csv")]) == 0
