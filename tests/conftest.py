@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
-from sqlalchemy import create_engine, make_url, text
+from sqlalchemy import NullPool, create_engine, make_url, text
 
 from db import engine, folder, tables
 from services import intake, policy, review
@@ -31,12 +31,14 @@ settings.load_profile("seeded")
 POSTGRES = os.environ.get("PROOFDESK_TEST_POSTGRES")
 
 
+def on_postgres(statement):
+    with create_engine(POSTGRES, isolation_level="AUTOCOMMIT", poolclass=NullPool).connect() as connection:
+        connection.execute(text(statement))
+
+
 def create_on_postgres(template="template1"):
     name = f"test_{uuid.uuid4().hex}"
-    server = create_engine(POSTGRES, isolation_level="AUTOCOMMIT")
-    with server.connect() as connection:
-        connection.execute(text(f"CREATE DATABASE {name} TEMPLATE {template}"))
-    server.dispose()
+    on_postgres(f"CREATE DATABASE {name} TEMPLATE {template}")
     return make_url(POSTGRES).set(database=name)
 
 
@@ -51,7 +53,16 @@ def migrated(tmp_path_factory):
 
 @pytest.fixture
 def new_database(migrated):
-    return lambda: create_on_postgres(migrated).render_as_string(False)
+    """Makes a copy on PostgreSQL, which lasts for the test, and gives its URL."""
+    made = []
+
+    def make():
+        made.append(create_on_postgres(migrated))
+        return made[-1].render_as_string(False)
+
+    yield make
+    for url in made:
+        on_postgres(f"DROP DATABASE {url.database} WITH (FORCE)")
 
 
 @pytest.fixture(autouse=True)
