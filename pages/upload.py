@@ -3,7 +3,6 @@
 import io
 from pathlib import PurePath
 
-import pandas as pd
 import streamlit as st
 
 from pages.widgets import documents, downloads, imports, mapping, reports, tab
@@ -19,6 +18,8 @@ _EXAMPLE = """\
 {"id": "t-81", "question": "How long is the warranty?", "answer": "The kettle has a 36-month warranty.", \
 "contexts": ["The kettle has a 24-month warranty."]}
 """
+
+_REFUSALS_IN_VIEW = 10  # with more, their list scrolls
 
 
 @st.cache_resource(show_spinner=False)
@@ -124,5 +125,6 @@ def _result(visit: Visit, job: uploads.ImportJob) -> None:
         label = visit.t("import.download_refused")
         downloads.button(visit, label, name, refused.write, icon=":material/download:")
         st.caption(visit.t("import.refused_help"))
-    rows = [(refusal.place, refusal.error.message(visit.language)) for refusal in refused.listed]
-    st.dataframe(pd.DataFrame(rows, columns=[visit.t("import.row"), visit.t("import.cause")]), hide_index=True)
+    # Not a grid, which would cut off the end of a long cause, where it says what to do.
+    with st.container(height=400 if len(refused) > _REFUSALS_IN_VIEW else "content", border=True):
+        st.text("\n".join(refusal.message(visit.language) for refusal in refused.listed))

@@ -98,5 +98,5 @@ def _decoded(text: str) -> Any:
     except RecursionError:
         return ProofdeskError("row_too_deep", limit=decoding.MOST_NESTING)
     except ValueError as error:
-        cause = f"{error.msg} ({error.pos + 1})" if isinstance(error, json.JSONDecodeError) else error
+        cause = f"{error.msg}: character {error.pos + 1}" if isinstance(error, json.JSONDecodeError) else error
         return ProofdeskError("row_not_json", cause=cause)

@@ -30,7 +30,7 @@ def test_refused_rows_outlast_a_reload_and_stay_in_their_project(submit, warrant
     finish()
     reloaded = open_page("import", project="default")
     assert "New items: 1. New drafts of known items: 0. Unchanged: 0. Refused: 1." in said(reloaded)
-    assert reloaded.dataframe[0].value.values.tolist() == [["3", "it has no “回答”"]]
+    assert "Row 3 refused: it has no “回答”" in [each.value for each in reloaded.text]
     assert not said(switch_project(reloaded, "legal"))
 
 
