@@ -11,6 +11,7 @@ import uvicorn
 
 import cli
 import environment
+from cli.team import name_closed_projects
 from cli.terminal import say
 from services.core import accounts, logs, projects, team
 from services.core.errors import ProofdeskError
@@ -29,6 +30,7 @@ def demo(arguments: argparse.Namespace) -> int:
     listener = _listen("127.0.0.1", arguments.port)
     say(translate("cli.loading_sample"))
     sample.load(accounts.local_actor())
+    name_closed_projects()
     return _run(listener, f"review?project={sample.PROJECT}")
 
 

@@ -2,6 +2,7 @@
 
 import argparse
 import getpass
+import shlex
 import sys
 
 import cli
@@ -21,9 +22,16 @@ def add(arguments: argparse.Namespace) -> int:
         say(translate("team.nobody_has_a_password"))
     elif not was_required:
         say(translate("team.must_sign_in"))
+        name_closed_projects()
     if is_new and password and not arguments.password_stdin:
         _show(password)
     return cli.DONE
+
+
+def name_closed_projects() -> None:
+    """With sign-in on, a project that a command made has no members, so no browser can open it."""
+    for project in team.lacking_an_admin() if team.is_sign_in_required() else ():
+        say(translate("team.no_admin", project=project, quoted=shlex.quote(project)))
 
 
 def reset(arguments: argparse.Namespace) -> int:

@@ -1,5 +1,6 @@
 import datetime as dt
 import io
+import shlex
 
 import pytest
 
@@ -113,6 +114,14 @@ def test_the_commands_need_no_terminal_and_store_no_secret(home, capsys, monkeyp
     printed("tokens", "revoke", printed("tokens", "list").split()[0])
     with pytest.raises(SignedOut):
         team.actor_of("token", token)
+
+
+def test_the_first_account_is_told_of_the_projects_that_it_cannot_open(submit, warranty, capsys):
+    submit(warranty("a"), project="help desk")
+    assert cli.main(["users", "add", "cy", "--role", "admin"]) == 0
+    [hint] = [line for line in capsys.readouterr().err.splitlines() if "has no admin" in line]
+    assert cli.main(shlex.split(hint.partition(": proofdesk ")[2].replace("NAME", "cy"))) == 0
+    assert team.lacking_an_admin() == []
 
 
 def test_an_applications_account_asks_nobody_to_sign_in_and_does_not_open_the_network(ann, capsys):

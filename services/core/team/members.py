@@ -98,6 +98,14 @@ def has_admin() -> bool:
         return session.exec(select(tables.Membership).filter_by(role="admin")).first() is not None
 
 
+def lacking_an_admin() -> list[str]:
+    """The names of the projects that no account can manage."""
+    with projects.transaction(write=False) as session:
+        managed = select(tables.Membership.project_id).filter_by(role="admin")
+        names = select(tables.Project.name).where(col(tables.Project.id).not_in(managed))
+        return sorted(session.exec(names))
+
+
 def has_passwords() -> bool:
     """Whether anyone can sign in without single sign-on."""
     with projects.transaction(write=False) as session:
