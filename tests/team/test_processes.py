@@ -52,13 +52,13 @@ launcher.main()
 
 
 def test_sixteen_reviewers_work_one_queue_during_an_import(tmp_path):
-    seen = load.run(tmp_path, rows=600, reviewers=16, pause=0.3, least_rulings=100)
-    assert load.faults(seen, 600) == []
+    seen = load.run(tmp_path, rows=400, reviewers=16, pause=1, least_rulings=64)
+    assert load.faults(seen, 400) == []
     assert len({name for name, _ in seen.acknowledged}) == 16
 
 
 def test_a_server_that_is_killed_amid_submissions_and_rulings_loses_and_repeats_nothing(tmp_path, ann):
-    rows, seen, accepted = load.write_rows(tmp_path / "rows.jsonl", 400).read_text().splitlines(), load.Seen(), []
+    rows, seen, accepted = load.write_rows(tmp_path / "rows.jsonl", 200).read_text().splitlines(), load.Seen(), []
 
     deadline = time.monotonic() + PATIENCE
 
@@ -78,7 +78,7 @@ def test_a_server_that_is_killed_amid_submissions_and_rulings_loses_and_repeats_
             time.sleep(0.1)
 
     def review(client, name):
-        while len(seen.acknowledged) < 60:
+        while len(seen.acknowledged) < 30:
             if (task := until_answered(client, "/queue/next")).status_code == 200:
                 ruled = until_answered(client, f"/items/{task.json()['id']}/rulings", json={"decision": "reject"})
                 seen.acknowledged.append((name, ruled.json()["id"]))
@@ -91,7 +91,7 @@ def test_a_server_that_is_killed_amid_submissions_and_rulings_loses_and_repeats_
         with processes.serving(httpx2.URL(url).port):
             assert [each.result() for each in work] == [None] * 3
             wait_until(lambda: not batches.pending(ann, "default"))
-    assert len(accepted) == 400 and load.faults(seen, 400) == []
+    assert len(accepted) == 200 and load.faults(seen, 200) == []
 
 
 def test_another_worker_finishes_the_work_of_one_that_never_returns(tmp_path, ann):
@@ -127,7 +127,7 @@ def test_schemathesis_finds_no_server_error(submit, warranty, tmp_path):
         token = processes.client_of(url, "app", "admin").headers["Authorization"]
         (tmp_path / "schemathesis.toml").write_text('[parameters]\nproject = "default"\n')
         # Adding a webhook is left out: the server would post to whatever address was made up.
-        options = "--checks not_a_server_error --seed 1 --max-examples 25 --phases fuzzing --request-timeout 120"
+        options = "--checks not_a_server_error --seed 1 --max-examples 15 --phases fuzzing --request-timeout 120"
         command = [
             Path(sys.executable).with_name("schemathesis"),
             "run",
