@@ -7,6 +7,7 @@ import datetime as dt
 import json
 import logging
 import secrets
+import threading
 import traceback
 from logging import DEBUG, ERROR, INFO, WARNING
 from typing import Any
@@ -33,6 +34,7 @@ def start(default_level: str) -> None:
     handler.setFormatter(_Json() if given.log_format == "json" else _Text())
     logging.basicConfig(handlers=[handler], level=WARNING)
     _log.setLevel((given.log_level or default_level).upper())
+    threading.excepthook = _thread_failed
 
 
 def level() -> str:
@@ -50,6 +52,12 @@ def failure(message: str, error: BaseException, /, **fields: object) -> str:
     error_id = secrets.token_hex(4)
     _log.error(message, exc_info=error, extra={"fields": {"error_id": error_id} | fields})
     return error_id
+
+
+def _thread_failed(ended: threading.ExceptHookArgs) -> None:
+    """Python would print the error's message, and not in the log's format."""
+    if isinstance(ended.exc_value, Exception):
+        failure("thread failed", ended.exc_value, thread=ended.thread and ended.thread.name)
 
 
 class _Record(logging.LogRecord):

@@ -5,10 +5,10 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from sqlmodel import col, delete, select
+from sqlmodel import col, delete, select, update
 
-from db import tables
-from services.core import projects
+from db import engine, tables
+from services.core import logs, projects
 from services.core.errors import ProofdeskError
 
 COMMAND = "command-"  # begins the name of a command's own worker, which serves no queue
@@ -47,7 +47,14 @@ def workers() -> list[str]:
 
 
 def _beat(worker: str) -> None:
-    # The worker's own pass meets the same fault, and reports it.
-    with suppress(ProofdeskError), projects.transaction(write=True) as session:
-        session.exec(delete(tables.Worker).where(col(tables.Worker.seen_at) < tables.now() - 100 * SILENCE))
-        session.merge(tables.Worker(name=worker, seen_at=tables.now()))
+    """Never raises. A worker that stopped saying so would have each of its jobs taken away."""
+    try:
+        with projects.transaction(write=True) as session:
+            session.exec(delete(tables.Worker).where(col(tables.Worker.seen_at) < tables.now() - 100 * SILENCE))
+            # Not read and then changed, since a restore can delete the row in between.
+            engine.insert_new(session, tables.Worker, [{"name": worker, "seen_at": tables.now()}])
+            session.exec(update(tables.Worker).filter_by(name=worker).values(seen_at=tables.now()))
+    except ProofdeskError:
+        pass  # the worker's own pass meets the same fault, and reports it
+    except Exception as error:
+        logs.failure("heartbeat failed", error, worker=worker)

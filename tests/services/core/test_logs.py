@@ -83,3 +83,14 @@ def test_a_server_logs_requests_and_jobs_and_none_of_what_they_held(warranty, mo
     }
     assert {line["project"] for line in lines if line["message"] == "job started"} == {"default"}
     assert not any(text in log for text in ("mei", "kettle", client.headers["Authorization"][7:]))
+
+
+def test_an_error_that_ends_a_thread_is_logged_without_what_it_quotes():
+    script = """
+import threading
+from services.core import logs
+logs.start("info")
+threading.Thread(target=int, args=["kettle"], name="model").start()
+"""
+    line = json.loads(run([sys.executable, "-c", script], PROOFDESK_LOG_FORMAT="json").stderr)
+    assert (line["message"], line["thread"]) == ("thread failed", "model") and line["traceback"].endswith("ValueError")
