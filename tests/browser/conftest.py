@@ -132,5 +132,11 @@ def go():
 
 
 @pytest.fixture
+def grid_of():
+    """The Items page's grid. For a moment an old one stands beside the new one, so this waits until there is one."""
+    return lambda page: page.frame_locator("xpath=//iframe[count(//iframe) = 1]")
+
+
+@pytest.fixture
 def desk():
     return Desk

@@ -7,10 +7,10 @@ from services.items import listing
 from services.items.listing import Filter
 
 
-def test_search_page_act_in_bulk_and_open_an_items_history(submit, warranty, serve, visit, ann):
+def test_search_page_act_in_bulk_and_open_an_items_history(submit, warranty, serve, visit, grid_of, ann):
     submit(*(warranty(f"item-{n:02}", 24 if n else 36) for n in range(55)))
     page = visit(serve() + "/items")
-    grid = page.frame_locator("iframe")
+    grid = grid_of(page)
     expect(page.get_by_text("1–50 of 55")).to_be_visible()
     page.get_by_role("button", name="Next").click()
     expect(grid.get_by_role("link", name="item-00")).to_be_visible()
@@ -36,7 +36,7 @@ def test_search_page_act_in_bulk_and_open_an_items_history(submit, warranty, ser
     expect(item.locator(".desk .fact.id")).to_have_text("item-00")
 
 
-def test_users_text_is_shown_as_text_on_every_page(submit, serve, visit, go, desk):
+def test_users_text_is_shown_as_text_on_every_page(submit, serve, visit, grid_of, go, desk):
     text = "![a](/marker.png) <img src=/marker.png> **b** :smile: ::JSCODE::fetch('/marker.png')::JSCODE::"
     row = {"id": text, "question": text, "answer": text, "model": text, "tags": [text], "extra": text}
     submit(row | {"contexts": [{"source": text, "text": text}], "history": [{"role": "user", "content": text}]})
@@ -45,7 +45,7 @@ def test_users_text_is_shown_as_text_on_every_page(submit, serve, visit, go, des
     fetched = []
     page.context.on("request", lambda request: request.url.endswith("/marker.png") and fetched.append(request.url))
     page.reload()
-    expect(page.frame_locator("iframe").get_by_role("link")).to_have_text(text)
+    expect(grid_of(page).get_by_role("link")).to_have_text(text)
     page.get_by_role("link", name="Review").click()
     expect(page.locator(".answer")).to_have_text(text.replace("![a](/marker.png)", "a").replace("**", ""))
     expect(page.locator(".answer .image")).to_have_attribute("title", "/marker.png")

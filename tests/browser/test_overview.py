@@ -19,7 +19,7 @@ def fits(page):
     )
 
 
-def test_the_demo_is_marked_as_a_sample_and_its_regression_is_found_in_three_clicks(serve, visit):
+def test_the_demo_is_marked_as_a_sample_and_its_regression_is_found_in_three_clicks(serve, visit, grid_of):
     page = visit(serve("demo"), timezone_id="Asia/Kolkata")
     expect(page.get_by_text("Sample data").first).to_be_visible()
     expect(page.get_by_text("Model: helpdesk-small has more faults")).to_be_visible()
@@ -35,7 +35,7 @@ def test_the_demo_is_marked_as_a_sample_and_its_regression_is_found_in_three_cli
 
     expect(page.get_by_role("button", name="Model: helpdesk-small")).to_be_visible()
     assert parse_qs(urlparse(page.url).query)["slice"] == ["check=faulted", "model=helpdesk-small"]
-    expect(page.frame_locator("iframe").locator(".ag-row").get_by_text("H-").first).to_be_visible()
+    expect(grid_of(page).locator(".ag-row").get_by_text("H-").first).to_be_visible()
     page.go_back()
     expect(page.locator(".legendtext", has_text="helpdesk")).to_have_count(2)
 

@@ -19,12 +19,14 @@ def import_rows(name, *rows):
     importing.import_file(local_actor(), "default", upload, importing.Progress())
 
 
-def test_a_bulk_action_that_empties_the_list_shows_its_result_and_can_be_undone(submit, warranty, luck, serve, visit):
+def test_a_bulk_action_that_empties_the_list_shows_its_result_and_can_be_undone(
+    submit, warranty, luck, serve, visit, grid_of
+):
     submit(warranty(LONG_ID, 36), warranty("b", 12))
     luck.value = 0.01
     submit(warranty("drawn"))
     page = visit(serve() + "/items?state=in_review")
-    grid = page.frame_locator("iframe")
+    grid = grid_of(page)
     cell = grid.get_by_role("gridcell").filter(has_text=LONG_ID)
     assert cell.evaluate("cell => cell.scrollWidth <= cell.clientWidth")
     grid.get_by_role("checkbox").first.click()
