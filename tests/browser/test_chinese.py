@@ -9,21 +9,21 @@ def test_a_chinese_reader_sets_up_a_project_from_documents_and_answers(serve, vi
     (document := tmp_path / "Remove me.md").write_text("水壶的保修期为24个月。", encoding="utf-8")
     (scan := tmp_path / "scan.pdf").write_text("%PDF")
     page = visit(serve() + "/import", locale="zh-CN", color_scheme="dark")
-    boxes = page.get_by_test_id("stFileUploaderDropzone")
-    expect(boxes.first).to_contain_text("上传每个文件不超过 500MB")
+    for_answers, for_documents = (page.get_by_role("region", name=name) for name in ("JSONL", "PDF（可选）"))
+    expect(for_answers).to_contain_text("上传每个文件不超过 500MB")
     expect(page.locator("html")).to_have_attribute("lang", "zh")
     page.get_by_role("button", name="default").click()
     for language, button in (("English", "Upload"), ("中文", "上传")):
         page.get_by_role("radiogroup").get_by_text(language).click()
-        expect(boxes.first.locator("button")).to_contain_text(button)
+        expect(for_answers.locator("button")).to_contain_text(button)
     page.keyboard.press("Escape")
 
-    boxes.first.locator("input").set_input_files(answers)
+    for_answers.locator("input").set_input_files(answers)
     expect(page.get_by_text("行都没有来源")).to_be_visible()
-    boxes.last.locator("input").set_input_files([document, scan])
+    for_documents.locator("input").set_input_files([document, scan])
     expect(page.get_by_text("行都没有来源")).to_have_count(0)
     expect(page.get_by_test_id("stFileChipIconSpinner")).to_have_count(0)
-    expect(boxes.last.get_by_text(document.name)).to_be_visible()  # though it reads like one of Streamlit's phrases
+    expect(for_documents.get_by_text(document.name)).to_be_visible()  # though it reads like one of Streamlit's phrases
 
     page.get_by_role("button", name="导入并核查").click()
     expect(page.get_by_text("scan.pdf 无法读取")).to_be_visible()

@@ -8,7 +8,7 @@ def test_unknown_columns_are_mapped_once_and_refused_rows_come_back(serve, visit
         f"Report\nid;Said;参考资料\n1;{right};{right}\n2;;x", encoding="gb18030"
     )
     page = visit(serve() + "/import")
-    page.locator("input[type=file]").first.set_input_files(file)
+    page.get_by_role("region", name="Answers in CSV").locator("input").set_input_files(file)
     expect(page.get_by_text("Choose the column that holds the answer")).to_be_visible()
     expect(page.get_by_role("button", name="Import and check")).to_be_disabled()
     # Four Chinese characters among English are too few to detect.
@@ -24,7 +24,7 @@ def test_unknown_columns_are_mapped_once_and_refused_rows_come_back(serve, visit
         page.get_by_role("link", name="Download the refused rows").click()
 
     file.write_bytes(refused.value.path().read_bytes().replace(b"2,,x", f"2,{right},{right}".encode()))
-    page.locator("input[type=file]").first.set_input_files(file)
+    page.get_by_role("region", name="Answers in CSV").locator("input").set_input_files(file)
     expect(page.get_by_text("Columns, as mapped last time")).to_be_visible()
     page.get_by_role("button", name="Import and check").click()
     expect(page.get_by_text("New items: 1. New drafts of known items: 0. Unchanged: 0. Refused: 0.")).to_be_visible()

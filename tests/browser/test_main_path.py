@@ -24,7 +24,7 @@ def test_upload_review_by_keyboard_and_download(serve, visit, go, desk, tmp_path
 
     page = visit(serve() + "/?reviewer=ann")
     page.get_by_role("link", name="Import a file").click()
-    page.locator("input[type=file]").first.set_input_files(file)
+    page.get_by_role("region", name="Answers in CSV").locator("input").set_input_files(file)
     page.get_by_role("button", name="Import and check").click()
     expect(page.get_by_text("New items: 60. New drafts of known items: 0. Unchanged: 0. Refused: 1.")).to_be_visible()
     page.get_by_role("link", name="Start reviewing").click()

@@ -55,7 +55,7 @@ def test_only_new_says_since_when_and_follows_the_project(warranty, serve, visit
     expect(page.get_by_text("Rows: 1")).to_be_visible()
 
     go(page, "Data", "Import")
-    page.get_by_role("button", name="Withdraw", exact=True).last.click()
+    page.get_by_role("button", name="Withdraw", exact=True).nth(1).click()  # the older of the two
     expect(page.get_by_text("Drafts that stay, because they also came from right.json: 1.")).to_be_visible()
     page.get_by_role("button", name="Withdraw the import").click()
     expect(page.get_by_text("Drafts withdrawn: 1.")).to_be_visible()
