@@ -1,4 +1,4 @@
-"""Runs the real launcher in a process that has most modules loaded, which saves each test four seconds.
+"""Runs the real launcher in a process that has most modules loaded, so that no test waits for them.
 
 The tests in team/ and the packaging check start it from nothing, as a user does.
 """
