@@ -65,7 +65,7 @@ def import_file(arguments: argparse.Namespace) -> int:
         say(translate("cli.read_as", pairs=", ".join(f"{own}={name}" for name, own in progress.renamed.items())))
     say("\n".join([progress.summary(), *progress.warnings()]))
     queue = review.counts(actor, arguments.project, Filter())
-    say(translate("cli.many_in_queue" if queue.matching is None else "cli.in_queue", count=queue.open))
+    say(translate("cli.many_in_queue" if queue.is_capped else "cli.in_queue", count=queue.open))
     if refused_file:
         with replaced(refused_file) as file:
             refused.write(file)

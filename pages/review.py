@@ -53,7 +53,7 @@ def _queue(visit: Visit, narrowed: listing.Filter, reconnected_at: int | None) -
     shown = stay.kept.pop("review-shown", None)
     task_id = review.next_task(visit.actor, visit.project, narrowed, shown) if counts.open else None
     last = review.last_action(visit.actor, visit.project)
-    size = "many" if counts.matching is None else "open" if counts.matching == counts.open else "matching"
+    size = "many" if counts.is_capped else "open" if counts.matching == counts.open else "matching"
     data = {
         "reply": stay.kept.get("review-reply"),
         "reconnected_at": reconnected_at,  # so that the screen hears of it even if nothing else has changed

@@ -34,8 +34,13 @@ _OTHERS_READY = select(tables.Task.ready_id).where(
 @dataclass(frozen=True, slots=True)
 class QueueCounts:
     open: int
-    matching: int | None  # of the open ones, under the reviewer's filter; None if more are open than were counted
+    matching: int | None  # of the open ones, under the reviewer's filter; None if the count is capped
     skipped: int  # of the matching ones, by this reviewer
+
+    @property
+    def is_capped(self) -> bool:
+        """Whether the count stopped at `open`, with more tasks to go."""
+        return self.matching is None
 
 
 def next_task(actor: Actor, project: str, narrowed: Filter, shown: int | None = None) -> int | None:
