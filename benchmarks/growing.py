@@ -12,8 +12,14 @@ from services.core.accounts import AUTOMATION
 from services.items import slicing
 from services.reports.rollups import SUMS
 
-_TABLES = "item item_tag draft attachment draft_check lot task ruling citation_check counted slice_member event"
-_SERIALS = ("id", "item_id", "draft_id", "check_id", "task_id", "ruling_id", "correction_id", "turn", "number")
+_TABLES = (
+    *("item", "item_tag", "draft", "attachment", "draft_check", "lot"),
+    *("task", "ruling", "ruled_answer", "citation_check", "counted", "slice_member", "event"),
+)
+_SERIALS = (
+    *("id", "item_id", "draft_id", "check_id", "seen_check_id"),
+    *("task_id", "ruling_id", "correction_id", "turn", "number"),
+)
 _PLACE = ("draft_id", "check_id", "ruling_id")
 _IDS_WITHIN = {"data": ("draft", "check", "task", "ruling"), "before": _PLACE, "after": _PLACE}
 _STRIDE = 1_000_000  # between the serial numbers of two copies
@@ -27,7 +33,7 @@ def grow(copies: range) -> None:
         with projects.writing(AUTOMATION, "default", "admin") as work:
             run = work.session.connection().exec_driver_sql
             run("PRAGMA cache_size = -1000000")  # a gigabyte, for the indexes on hashes
-            for name in _TABLES.split():
+            for name in _TABLES:
                 columns = SQLModel.metadata.tables[name].columns
                 serial = next(each for each in _SERIALS if each in columns and columns[each].primary_key)
                 values = ", ".join(_copied(column, copy) for column in columns)
@@ -60,7 +66,7 @@ def _copied(column: Column[object], copy: int) -> str:
     if column.name in _IDS_WITHIN:
         moved = (f"'$.{key}', json_extract({name}, '$.{key}') + {copy * _STRIDE}" for key in _IDS_WITHIN[column.name])
         return f"json_replace({name}, {', '.join(moved)})"
-    if column.name in ("external_id", "fingerprint", "batch"):
+    if column.name in ("external_id", "fingerprint", "batch", "answer_key", "question_key"):
         return f"{name} || '-{copy}'"
     earlier = {"slot": slots, "priority": slots * slicing.SLOT_SECONDS / 3600}
     return f"{name} - {earlier[column.name]}" if column.name in earlier else name
