@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from sqlalchemy import case, true
+from sqlalchemy import case, true, union
 from sqlalchemy.orm import aliased
 from sqlmodel import col, func, select
 
@@ -77,21 +77,29 @@ def older_than(work: Work, age: dt.timedelta) -> int:
 
 def flow(actor: Actor, project: str, steps: list[Period]) -> list[tuple[int, int]]:
     """For each step, the tasks that were opened and the rulings that were made."""
+    withdrawn = select(tables.Task.id).where(col(tables.Task.draft_id).in_(select(tables.WithdrawnDraft.draft_id)))
+    on_withdrawn = select(tables.Ruling.id).where(col(tables.Ruling.task_id).in_(withdrawn))
     with projects.reading(actor, project) as work:
-        step = periods.as_rows(steps, tables.Task.created_at)
-
-        def counted(table: Any, *conditions: Any) -> Any:
-            within = (table.created_at >= step.c.low) & (table.created_at < step.c.high)
-            return (
-                select(func.count()).where(table.project_id == work.project_id, within, *conditions).scalar_subquery()
-            )
-
         # Naming both values lets the count use the index that the backlog has.
-        opened = counted(
-            tables.Task, col(tables.Task.is_open).in_([True, False]), tables.draft_stands(tables.Task.draft_id)
-        )
-        query = select(opened, counted(tables.Ruling, *_is_counted())).select_from(step).order_by(step.c.number)
-        return [(came, went) for came, went in work.session.exec(query)]
+        came = _per_step(work, steps, tables.Task, withdrawn, col(tables.Task.is_open).in_([True, False]))
+        went = _per_step(work, steps, tables.Ruling, union(select(tables.Reversal.ruling_id), on_withdrawn))
+    return list(zip(came, went, strict=True))
+
+
+def _per_step(work: Work, steps: list[Period], table: Any, left_out: Any, *indexed: Any) -> list[int]:
+    """The rows that were made in each step, less those whose ids `left_out` selects.
+
+    Those are few, so they are subtracted. The rest are then counted from an index, without fetching each.
+    """
+    numbers = case(*((each.holds(table.created_at), number) for number, each in enumerate(steps))).label("number")
+    # Adding 0 stops the database from using the project's index.
+    few = select(numbers, func.count()).where(table.project_id + 0 == work.project_id, table.id.in_(left_out))
+    fewer = dict(work.session.exec(few.group_by(numbers)).all())
+    step = periods.as_rows(steps, table.created_at)
+    within = (table.created_at >= step.c.low) & (table.created_at < step.c.high)
+    count = select(func.count()).where(table.project_id == work.project_id, within, *indexed).scalar_subquery()
+    counts = work.session.exec(select(count).select_from(step).order_by(step.c.number))
+    return [made - fewer.get(number, 0) for number, made in enumerate(counts)]
 
 
 def time_to_ruling(actor: Actor, project: str, period: Period) -> tuple[dt.timedelta, dt.timedelta] | None:

@@ -115,6 +115,22 @@ def test_its_spot_checks_and_rulings_leave_the_sample_and_the_queues_history(loa
     assert [(each.rulings, each.rejected) for each in workload.reviewers(ann, "default", period)] == [(1, 0)]
 
 
+def test_the_queues_history_drops_a_ruling_once_and_only_from_its_own_day_and_project(load, submit, warranty, ann):
+    yesterday, days = tables.now() - dt.timedelta(days=1), Period.of_last(3, dt.UTC).steps()
+    with tables.clock_at(yesterday):
+        mistake = load(warranty("undone", 36), warranty("ruled", 12)).import_id
+        rule(ann, "ruled", "reject")
+        rule(ann, "undone", "reject")
+        review.undo(ann, "default", review.last_action(ann, "default"))
+        load(warranty("kept", 18))
+        submit(warranty("elsewhere", 6), project="other")
+    with tables.clock_at(yesterday + dt.timedelta(days=1)):
+        rule(ann, "kept", "reject")
+    withdrawing.withdraw(ann, "default", mistake)
+    assert workload.flow(ann, "default", days) == [(0, 0), (1, 0), (0, 1)]
+    assert workload.flow(ann, "other", days) == [(0, 0), (1, 0), (0, 0)]
+
+
 def test_rows_that_the_right_file_shares_stay_with_their_rulings(load, warranty, ann):
     shared = [warranty("auto"), warranty("fixed", 36), warranty("waiting", 12)]
     wrong = load(warranty("stray"), *shared).import_id
