@@ -18,7 +18,9 @@ _OFF = ["WebUIOmniboxPopup", "WebUIOmniboxAimPopup", "WebUIOmniboxFullPopup", "P
 _OFF += ["WebUIReloadButton", "PaintHolding", "MediaRouter", "OptimizationHints", "Translate"]
 QUIET += ["--disable-features=" + ",".join(_OFF)]
 
-expect.set_options(timeout=20_000)
+# In milliseconds. It only ends a hang, so it leaves room for a first page that loads its libraries from a cold disk.
+LONGEST_WAIT = 60_000
+expect.set_options(timeout=LONGEST_WAIT)
 
 
 @pytest.fixture(scope="session")
@@ -82,6 +84,7 @@ def visit(browser):
 
     def open_page(url, **options):
         contexts.append(browser.new_context(viewport={"width": 1440, "height": 900}, **options))
+        contexts[-1].set_default_timeout(LONGEST_WAIT)
         page = contexts[-1].new_page()
         page.on("pageerror", lambda error: problems.append(error))
         page.on("console", lambda message: "Content Security Policy" in message.text and problems.append(message.text))

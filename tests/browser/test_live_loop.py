@@ -32,7 +32,7 @@ def test_a_traced_answer_is_reopened_by_its_user_corrected_and_then_served(serve
         text=True,
     )
     answer, trace_id = printed.splitlines()
-    expect(page.get_by_text("The last trace became an item.")).to_be_visible(timeout=60_000)
+    expect(page.get_by_text("The last trace became an item.")).to_be_visible()
 
     headers = {"Authorization": f"Bearer {token}"}
     with httpx2.Client(base_url=f"{address}/api/v1/projects/default", headers=headers, trust_env=False) as app:
